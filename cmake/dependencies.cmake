@@ -1,0 +1,12 @@
+# The libraries that several layers use. A layer finds the ones that only it needs.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
+find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+if(TALLY_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+  enable_testing()
+endif()

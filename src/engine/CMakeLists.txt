@@ -1,0 +1,1 @@
+tally_library(engine LIBS tally_store spdlog::spdlog Threads::Threads)

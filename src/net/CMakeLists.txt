@@ -1,0 +1,1 @@
+tally_library(net LIBS tally_engine Boost::headers)

@@ -1,0 +1,8 @@
+set(parts "")
+foreach(part http resp store/embedded store/postgres store/google)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
+    cmake_path(GET part FILENAME name)
+    list(APPEND parts tally_${name})
+  endif()
+endforeach()
+tally_library(server LIBS tally_net ${parts})

@@ -1,0 +1,1 @@
+tally_library(store LIBS tally_core)

@@ -1,0 +1,36 @@
+// Runs the same tests on every store.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe } from 'node:test';
+import { temporaryDirectory } from './server.mjs';
+
+// A backend has a `name`, `skip` (why it cannot run here, if so) and `start()`, which gives
+// `{fresh, stop}`. `fresh()` gives the options of startServer for a new, empty store.
+const embedded = {
+  name: 'embedded',
+  start: async () => ({
+    fresh: async () => ({ store: join(temporaryDirectory(), 'data') }),
+    stop: async () => {},
+  }),
+};
+
+export const backends = [embedded];
+for (const file of ['./postgres.mjs', './google.mjs']) {
+  if (existsSync(new URL(file, import.meta.url))) backends.push(...(await import(file)).backends);
+}
+
+// Calls `define({name, shared, fresh})` inside one suite per store. TALLY_TEST_STORES narrows them
+// down, as in TALLY_TEST_STORES=embedded,postgres.
+export function onEveryStore(define) {
+  const wanted = process.env.TALLY_TEST_STORES?.split(',');
+  for (const { name, skip, start } of backends) {
+    if (wanted && !wanted.includes(name)) continue;
+    describe(name, { skip }, () => {
+      let started;
+      const running = () => (started ??= start());
+      before(running);
+      define({ name, shared: name !== 'embedded', fresh: async () => (await running()).fresh() });
+      after(async () => (await running()).stop());
+    });
+  }
+}
