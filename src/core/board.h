@@ -45,6 +45,7 @@ struct Board {
   Settings settings;
   Features features;
   std::vector<Job> jobs;
+  std::string record;  // What DecodeBoard made this from. EncodeBoard ignores it.
 };
 
 using BoardPtr = std::shared_ptr<const Board>;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace tally {
 
@@ -13,6 +14,8 @@ enum class Right : std::uint8_t {
   kIncrement = 4,  // And undo.
   kAdmin = 8,      // Includes the rest.
 };
+
+std::string_view NameOf(Right right);
 
 class Rights {
  public:
