@@ -1,0 +1,1 @@
+tally_library(resp LIBS tally_net)
