@@ -45,6 +45,7 @@ struct SetCount {
   std::optional<Count> count;
   std::optional<Count> if_count;  // Otherwise kCountChanged.
   OptionalText title;             // "" removes it.
+  bool add = false;               // Add `count` to the all-time count instead, as an import may.
   // The conditions of Redis's ZADD. One that fails is no error: `changed` is false.
   bool only_new = false;
   bool only_existing = false;
@@ -96,7 +97,8 @@ struct RevokeToken {
 };
 
 // For restoring a backup, and for the admin token alone: these write records as they are given.
-// The operation's board is the record's.
+// The operation's board is the record's. Totals wrap, since the order of a set's counters is free.
+// A board's own mark is refused with kIdConflict if the board exists in another generation.
 struct PutCounter {
   const SetName* set = nullptr;
   std::string_view key;

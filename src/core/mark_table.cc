@@ -1,0 +1,59 @@
+#include "core/mark_table.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tally {
+
+MarkId MarkTable::Open(MarkName name) {
+  const auto [entry, added] = ids_.try_emplace(name, static_cast<MarkId>(stored_.size()));
+  if (added) {
+    stored_.push_back({.name = std::move(name)});
+    latest_.push_back(kUnwritten);
+  }
+  return entry->second;
+}
+
+const Mark* MarkTable::Get(MarkId mark) const {
+  const std::optional<Mark>& value =
+      latest_[mark] == kUnwritten ? stored_[mark].mark : writes_[latest_[mark]].value;
+  return value ? &*value : nullptr;
+}
+
+void MarkTable::Put(MarkId mark, std::optional<Mark> value) {
+  const auto index = static_cast<std::uint32_t>(writes_.size());
+  writes_.push_back({mark, std::exchange(latest_[mark], index), std::move(value)});
+}
+
+void MarkTable::RollBack(std::size_t savepoint) {
+  for (; writes_.size() > savepoint; writes_.pop_back()) {
+    latest_[writes_.back().mark] = writes_.back().previous;
+  }
+}
+
+void MarkTable::Clear() {
+  stored_.clear();
+  latest_.clear();
+  writes_.clear();
+  ids_.clear();
+  asked_ = 0;
+}
+
+void MarkTable::Ask(Lookup& lookup) {
+  lookup.marks = std::span(stored_).subspan(std::exchange(asked_, stored_.size()));
+}
+
+void MarkTable::AddChangesTo(Batch& batch) const {
+  for (std::size_t mark = 0; mark < stored_.size(); ++mark) {
+    if (latest_[mark] == kUnwritten) continue;
+    const MarkRead& before = stored_[mark];
+    const std::optional<Mark>& after = writes_[latest_[mark]].value;
+    const bool retired = std::ranges::any_of(batch.retirements, [&](const Retirement& retirement) {
+      return retirement.generation == before.name.generation &&
+             retirement.board == before.name.board;
+    });
+    if (!retired && after != before.mark) batch.marks.push_back({before.name, after});
+  }
+}
+
+}  // namespace tally

@@ -1,0 +1,41 @@
+// Runs the rules over a group of admitted requests, one pass at a time. See core/workspace.h.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/access.h"
+#include "core/step.h"
+
+namespace tally {
+
+class Planner {
+ public:
+  enum class Part : std::uint8_t { kAllButQueries, kQueries };
+
+  // Takes on that part of each request, less the operations that have already failed.
+  void Start(std::span<Request* const> requests, Part part);
+
+  // Fills in the results as if the workspace were complete.
+  void Pass(Workspace& workspace, const Facts& facts);
+
+  // Fails the operations taken on.
+  void Fail(const absl::Status& status);
+
+  [[nodiscard]] std::size_t operations() const { return indexes_.size(); }
+
+ private:
+  struct Work {
+    Request* request;
+    std::size_t end;  // Its operations are in indexes_, from the previous one's end to here.
+  };
+
+  static void Plan(Workspace& workspace, const Facts& facts, Request& request,
+                   std::span<const std::uint32_t> indexes);
+
+  std::vector<Work> work_;
+  std::vector<std::uint32_t> indexes_;
+};
+
+}  // namespace tally
