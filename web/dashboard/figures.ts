@@ -1,0 +1,64 @@
+// A board's live figures, as the overview and the board's own page show them.
+import type { Settings } from './api';
+import { formatCount, h } from './dom';
+import type { Context } from './live';
+
+// Text that follows the live state. It is left alone while unchanged, so it can be selected.
+export function liveText({ live, signal }: Context, text: () => string) {
+  const node = new Text(text());
+  live.on('tick', signal, () => {
+    const now = text();
+    if (node.data != now) node.data = now;
+  });
+  return node;
+}
+
+export const liveTotal = (context: Context, board: string) =>
+  liveText(context, () => formatCount(context.live.boards.get(board)?.total ?? 0));
+
+const sum = (steps: number[]) => steps.reduce((total, step) => total + step, 0);
+
+// By the second over the last five if the board is busy, else what the last minute brought.
+export const liveRate = (context: Context, board: string) =>
+  liveText(context, () => {
+    const steps = context.live.movement(board);
+    const recent = steps.slice(-5);
+    return recent.every((step) => step > 0)
+      ? `${formatCount(Math.round(sum(recent) / recent.length))} / s`
+      : `${formatCount(sum(steps))} / min`;
+  });
+
+export function sparkline({ live, signal }: Context, board: string) {
+  const namespace = 'http://www.w3.org/2000/svg';
+  const svg = document.createElementNS(namespace, 'svg');
+  svg.setAttribute('class', 'sparkline');
+  svg.setAttribute('viewBox', '0 0 60 20');
+  svg.setAttribute('preserveAspectRatio', 'none');
+  svg.setAttribute('aria-hidden', 'true');
+  const bars = svg.appendChild(document.createElementNS(namespace, 'path'));
+  const draw = () => {
+    const steps = live.movement(board);
+    const peak = Math.max(1, ...steps);
+    const heights = steps.map((step) => 1 + (19 * Math.max(0, step)) / peak);
+    bars.setAttribute('d', heights.map((height, x) => `M${x + 0.5} 20v${-height}`).join(''));
+  };
+  draw();
+  live.on('tick', signal, draw);
+  return svg;
+}
+
+export function badges({ public: open, user_limit, user_limit_seconds }: Settings) {
+  const access = open.includes('increment') ? 'Public' : open.length ? 'Read-only' : 'Private';
+  const period = user_limit_seconds ? ` per ${formatSeconds(user_limit_seconds)}` : '';
+  return h(
+    'span',
+    'badges',
+    h('span', 'badge', access),
+    !!user_limit && h('span', 'badge', `${formatCount(user_limit)} per user${period}`),
+  );
+}
+
+function formatSeconds(seconds: number) {
+  if (seconds % 3600 == 0) return `${seconds / 3600} h`;
+  return seconds % 60 == 0 ? `${seconds / 60} min` : `${seconds} s`;
+}

@@ -1,0 +1,138 @@
+// The boards as they are now. One stream carries their totals; a slow poll finds new boards, and
+// stands in for the stream when the token may not open it.
+import { parseExact } from '../shared/json';
+import { call, get, send, type Board } from './api';
+import { every, sleep } from './schedule';
+
+const SAMPLES = 61; // A minute of totals, a second apart.
+const MAX_QUERY_LENGTH = 7800; // nginx takes a request line of 8 KB.
+
+// `boards`: the list or a board's settings changed. `tick`: totals, rates or `connected` did.
+// `counts`: something moved on the watched board.
+type Change = 'boards' | 'tick' | 'counts';
+
+export class Live {
+  boards = new Map<string, Board>();
+  connected = false;
+  #samples = new Map<string, bigint[]>();
+  #watched?: { board: string; window: string };
+  #changes = new EventTarget();
+  #stream = new AbortController();
+  #query = '';
+  #signal: AbortSignal;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+    every(1000, signal, () => this.#sample());
+    every(10_000, signal, () => this.reload().catch(() => undefined));
+    signal.addEventListener('abort', () => this.#stream.abort());
+    // A hidden tab gives up its connection, and its samples would have a gap.
+    const onVisibility = () => {
+      this.#samples.clear();
+      this.#follow();
+    };
+    document.addEventListener('visibilitychange', onVisibility, { signal });
+  }
+
+  on(change: Change, signal: AbortSignal, listener: () => unknown) {
+    this.#changes.addEventListener(change, listener, { signal });
+  }
+
+  async reload() {
+    const { boards } = await get<{ boards: Board[] }>('boards');
+    const outline = () => JSON.stringify([...this.boards.values()].map((b) => [b.name, b.settings]));
+    const before = outline();
+    const known = this.boards;
+    this.boards = new Map(boards.map((board) => [board.name, board]));
+    for (const board of boards) {
+      // The stream's total may be newer than this reply's.
+      const streamed = this.connected && this.#query.includes(`total=${board.name}&`);
+      if (streamed) board.total = known.get(board.name)?.total ?? board.total;
+    }
+    this.#follow();
+    if (outline() != before) this.#emit('boards');
+    this.#emit('tick');
+  }
+
+  async configure(board: string, settings: object) {
+    await call('PATCH', `boards/${board}`, settings);
+    await this.reload();
+  }
+
+  // Reports changes to this ranking as `counts`, until the next call.
+  watch(board?: string, window = '') {
+    this.#watched = board ? { board, window } : undefined;
+    this.#follow();
+  }
+
+  // How much the total moved in each of the last 60 seconds, oldest first.
+  movement(board: string): number[] {
+    const totals = this.#samples.get(board) ?? [];
+    const steps = totals.slice(1).map((total, index) => Number(total - (totals[index] ?? total)));
+    return [...Array<number>(SAMPLES - 1 - steps.length).fill(0), ...steps];
+  }
+
+  #emit(change: Change) {
+    this.#changes.dispatchEvent(new Event(change));
+  }
+
+  #sample() {
+    // Totals that stood still during an outage would come back as a burst.
+    if (!this.connected) this.#samples.clear();
+    this.#samples = new Map(
+      [...this.boards.values()].map(({ name, total }) => [
+        name,
+        [...(this.#samples.get(name) ?? []), total].slice(-SAMPLES),
+      ]),
+    );
+    this.#emit('tick');
+  }
+
+  #follow() {
+    const watched = this.#watched && this.boards.has(this.#watched.board) && this.#watched;
+    let query = watched ? `top=${watched.board}/${watched.window}/25&` : '';
+    for (const name of new Set([...(watched ? [watched.board] : []), ...this.boards.keys()])) {
+      if (query.length < MAX_QUERY_LENGTH) query += `total=${name}&`;
+    }
+    if (document.hidden || this.#signal.aborted) query = '';
+    if (query == this.#query) return;
+    this.#query = query;
+    this.#stream.abort();
+    this.#stream = new AbortController();
+    if (query) void this.#keepReading(query.slice(0, -1), this.#stream.signal);
+  }
+
+  async #keepReading(query: string, signal: AbortSignal) {
+    while (!signal.aborted) {
+      await this.#read(query, signal).catch(() => undefined);
+      if (signal.aborted) return;
+      this.connected = false;
+      await sleep(2000);
+    }
+  }
+
+  // EventSource cannot send a token.
+  async #read(query: string, signal: AbortSignal) {
+    const response = await send('GET', `events?${query}`, { signal });
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    this.connected = true;
+    let rest = '';
+    for (let chunk; (chunk = await reader?.read()) && !chunk.done; ) {
+      const lines = (rest + chunk.value).split('\n');
+      rest = lines.pop() ?? '';
+      for (const line of lines.filter((text) => text.startsWith('data:'))) {
+        const { board: name, total } = parseExact<{ board: string; total?: bigint }>(line.slice(5));
+        const board = this.boards.get(name);
+        if (board && total !== undefined) board.total = total;
+        if (name == this.#watched?.board) this.#emit('counts');
+      }
+      this.#emit('tick');
+    }
+  }
+}
+
+// What a view is given. `signal` aborts when the user leaves it.
+export interface Context {
+  live: Live;
+  signal: AbortSignal;
+}
