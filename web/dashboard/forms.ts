@@ -73,7 +73,8 @@ interface Dialog {
 // Stays open, with the reason, if the action fails.
 export function openDialog({ title, body, confirm, action }: Dialog) {
   const id = `dialog-${++ids}`;
-  const dialog = h('dialog', { 'aria-labelledby': id, onclose: () => dialog.remove() });
+  const dialog = h('dialog', { 'aria-labelledby': id });
+  dialog.onclose = () => dialog.remove();
   const cancel = button(confirm ? 'Cancel' : 'Done', () => dialog.close());
   const content = form(body, [cancel, confirm && submitButton(confirm)], async () => {
     await action?.();

@@ -20,7 +20,8 @@ function draw(canvas: HTMLCanvasElement, days: Day[]) {
   const style = getComputedStyle(document.body);
   const colour = (name: string) => style.getPropertyValue(`--${name}`).trim();
   Chart.defaults.font.family = style.fontFamily;
-  const chart = Chart.getChart(canvas) ?? new Chart(canvas, { type: 'bar', data: { datasets: [] } });
+  const chart: ChartClass =
+    Chart.getChart(canvas) ?? new Chart(canvas, { type: 'bar', data: { datasets: [] } });
   chart.data = {
     labels: days.map(({ day }) => formatDay(day)),
     datasets: [
