@@ -74,12 +74,12 @@ absl::Status Arguments::Bind(const Parameter& parameter, std::vector<std::string
     }
     if (!on) return absl::OkStatus();
   }
-  values_[parameter.name] = std::move(given);
+  values_[parameter.name] = {parameter.kind, std::move(given)};
   return absl::OkStatus();
 }
 
 std::string Arguments::Text(std::string_view name) const {
-  return Has(name) ? values_.at(name).back() : std::string();
+  return Has(name) ? values_.at(name).texts.back() : std::string();
 }
 
 std::optional<std::int64_t> Arguments::Integer(std::string_view name) const {
@@ -89,7 +89,7 @@ std::optional<std::int64_t> Arguments::Integer(std::string_view name) const {
 }
 
 std::vector<std::string> Arguments::List(std::string_view name) const {
-  return Has(name) ? values_.at(name) : std::vector<std::string>();
+  return Has(name) ? values_.at(name).texts : std::vector<std::string>();
 }
 
 absl::Status WrongCall(std::string_view message) {

@@ -45,9 +45,18 @@ class Arguments {
   [[nodiscard]] std::string Text(std::string_view name) const;  // Empty if absent.
   [[nodiscard]] std::optional<std::int64_t> Integer(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> List(std::string_view name) const;
+  // Of one that is present.
+  [[nodiscard]] Parameter::Kind KindOf(std::string_view name) const {
+    return values_.at(name).kind;
+  }
 
  private:
-  std::map<std::string_view, std::vector<std::string>> values_;
+  struct Value {
+    Parameter::Kind kind = Parameter::Kind::kText;
+    std::vector<std::string> texts;
+  };
+
+  std::map<std::string_view, Value> values_;
 };
 
 struct Command {

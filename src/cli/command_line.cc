@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
+#include "cli/terminal.h"
 
 namespace tally::cli {
 namespace {
@@ -53,7 +54,7 @@ absl::Status Run(const Command& command, const CLI::App& app) {
 
 int Finish(const absl::Status& status, std::string_view command) {
   if (status.ok()) return 0;
-  fmt::print(stderr, "tally: {}\n", MessageOf(status));
+  Note(fmt::format("tally: {}", MessageOf(status)));
   if (!IsWrongCall(status)) return kExitFailed;
   fmt::print(stderr, "See `tally {}{}--help`.\n", command, command.empty() ? "" : " ");
   return kExitWrongCall;

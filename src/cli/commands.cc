@@ -2,6 +2,19 @@
 
 namespace tally::cli {
 
-std::vector<Command> AllCommands() { return {ServeCommand()}; }
+std::vector<Command> AllCommands() {
+  std::vector<Command> all;
+  for (const std::vector<Command>& group : {{ServeCommand()},
+                                            CounterCommands(),
+                                            RankingCommands(),
+                                            {WatchCommand()},
+                                            AdminCommands(),
+                                            {ImportCommand(), ExportCommand()},
+                                            {BackupCommand(), RestoreCommand()},
+                                            ManualCommands()}) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
+}
 
 }  // namespace tally::cli

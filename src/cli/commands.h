@@ -20,5 +20,14 @@ inline constexpr std::string_view kProgramDetails =
 std::vector<Command> AllCommands();
 
 Command ServeCommand();
+std::vector<Command> CounterCommands();
+std::vector<Command> RankingCommands();
+Command WatchCommand();
+std::vector<Command> AdminCommands();
+Command ImportCommand();
+Command ExportCommand();
+Command BackupCommand();
+Command RestoreCommand();
+std::vector<Command> ManualCommands();
 
 }  // namespace tally::cli
