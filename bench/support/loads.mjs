@@ -1,5 +1,7 @@
-// The stock load generators, run on the load's core. Each gives {rate, p50Ms, p99Ms, maxMs}, where
+// The load generators, run on the load's core. Each gives {rate, p50Ms, p99Ms, maxMs}, where
 // the rate is of requests a second, and fails if any request did.
+import { join } from 'node:path';
+import { root } from '../../tests/support/server.mjs';
 import { onLoadCore, run } from './processes.mjs';
 import { peer } from './servers.mjs';
 
@@ -23,6 +25,14 @@ export async function redisBenchmark(server, command, options = {}) {
   // Redis's client takes no duration, so a short trial finds the number that fills the time.
   const trial = await send(Math.max(500, 20 * connections * pipeline));
   return send(trial.rate * seconds);
+}
+
+// Our own generator, for what the stock one cannot do. bench/load/pattern.h has the placeholders in
+// `command`, and bench/load/main.cc the flags. It also stops once the promise `until` settles.
+export async function redisLoad(server, command, { until, ...flags }) {
+  const all = Object.entries({ port: server.redisPort, token: server.token, ...flags });
+  const words = [...all.map(([flag, value]) => `--${flag}=${value}`), '--', ...command.map(String)];
+  return JSON.parse(await run([...onLoadCore, join(root, 'build/redis_load'), ...words], { until }));
 }
 
 const MILLISECONDS = { us: 0.001, ms: 1, s: 1000, m: 60_000 };

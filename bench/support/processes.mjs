@@ -17,10 +17,13 @@ const cores = statusField('self', 'Cpus_allowed_list').match(/\d+/g);
 export const onServerCore = ['taskset', '-c', cores[0]];
 export const onLoadCore = ['taskset', '-c', cores.at(-1)];
 
-// Gives the standard output of a command that must succeed.
-export async function run([program, ...words], options = {}) {
+// Gives the standard output of a command that must succeed. Once the promise `until` settles, the
+// command is sent SIGINT.
+export async function run([program, ...words], { until, ...options } = {}) {
   const running = promisify(execFile)(program, words, { maxBuffer: 1 << 28, ...options });
   atExit(() => running.child.kill('SIGKILL'));
+  const interrupt = () => running.child.kill('SIGINT');
+  until?.then(interrupt, interrupt);
   return (await running).stdout;
 }
 

@@ -1,5 +1,5 @@
 // Starts Tally and its peer alike: on the server's core, durable, and asking for the same token.
-// Both give {name, redisPort, token, store, child, stop(signal), restart()}.
+// Both give {name, redisPort, token, store, child, kill(signal), stop(signal), restart()}.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -60,7 +60,7 @@ export async function startPeer({ store = temporaryDirectory(), args = [] } = {}
     return (await exited)[0];
   };
   const restart = () => startPeer({ store, args });
-  return { name: peer.name, redisPort, token: adminToken, store, child, stop, restart };
+  return { name: peer.name, redisPort, token: adminToken, store, child, kill, stop, restart };
 }
 
 // Takes startServer's options, and gives all that it gives. `redis: false` leaves that port off.
@@ -71,7 +71,8 @@ export async function startTally({ redis = true, args = [], ...options } = {}) {
     ...options,
   });
   const restart = () => startTally({ redis, args, ...options, store: server.store });
-  return Object.assign(server, { name: 'Tally', restart });
+  const kill = (signal) => server.child.kill(signal);
+  return Object.assign(server, { name: 'Tally', kill, restart });
 }
 
 // Gives what `use` gives for a connected ioredis client.
