@@ -32,7 +32,9 @@ export async function redisBenchmark(server, command, options = {}) {
 export async function redisLoad(server, command, { until, ...flags }) {
   const all = Object.entries({ port: server.redisPort, token: server.token, ...flags });
   const words = [...all.map(([flag, value]) => `--${flag}=${value}`), '--', ...command.map(String)];
-  return JSON.parse(await run([...onLoadCore, join(root, 'build/redis_load'), ...words], { until }));
+  return JSON.parse(
+    await run([...onLoadCore, join(root, 'build/redis_load'), ...words], { until }),
+  );
 }
 
 const MILLISECONDS = { us: 0.001, ms: 1, s: 1000, m: 60_000 };

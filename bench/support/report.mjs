@@ -18,7 +18,8 @@ export const median = (values) => percentile(values, 0.5);
 export async function interleaved(measurements, rounds = quick ? 1 : 3) {
   const samples = measurements.map(() => []);
   for (let round = 0; round < rounds; round++) {
-    for (const [index, measure] of measurements.entries()) samples[index].push(await measure(round));
+    for (const [index, measure] of measurements.entries())
+      samples[index].push(await measure(round));
   }
   return samples.map((taken) => {
     if (typeof taken[0] === 'number') return median(taken);
@@ -35,7 +36,8 @@ export const format = {
   rate: (perSecond) => `${format.count(perSecond)}/s`,
   ms: (milliseconds) => `${digits.format(milliseconds)} ms`,
   seconds: (seconds) => `${digits.format(seconds)} s`,
-  bytes: (bytes) => (bytes < 1e5 ? `${digits.format(bytes)} B` : `${digits.format(bytes / 1e6)} MB`),
+  bytes: (bytes) =>
+    bytes < 1e5 ? `${digits.format(bytes)} B` : `${digits.format(bytes / 1e6)} MB`,
   ratio: (ratio) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`,
 };
 
