@@ -86,6 +86,7 @@ function take(source: Source, { key, count, mine, applied, reason }: Reply) {
   if (!source.heard) source.count = count;
   source.mine = mine ?? source.mine + (applied ?? 0);
   if (reason == 'user_limit') source.max = mine;
+  // The server leaves it out of a read where the board has no limit.
   if (source.personal && mine == null) source.max = Infinity;
 }
 
@@ -95,8 +96,8 @@ export async function write(source: Source, action: 'increment' | 'undo') {
   source.heard = false;
   const reply = await call<Reply>(`boards/${source.board}/${action}`, {
     key: source.name ?? source.key,
-    // A board with no limit has no use for the secret, so nothing is stored for it.
-    user: user(source.max != Infinity),
+    // A board with no limit has no use for the secret, so neither side stores it.
+    user: source.max == Infinity ? undefined : user(true),
   });
   if (reply) take(source, reply);
   return reply;
