@@ -1,0 +1,122 @@
+#include "store/postgres/rankings.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "store/postgres/lookup.h"
+#include "store/postgres/schema.h"
+#include "store/postgres/session.h"
+
+namespace tally::postgres {
+namespace {
+
+constexpr const char* kPageDown = R"(
+  SELECT key, count FROM tally.counters WHERE set_id = $1 AND (count, key) < ($2, $3)
+  ORDER BY count DESC, key DESC OFFSET $4 LIMIT $5)";
+
+constexpr const char* kPageUp = R"(
+  SELECT key, count FROM tally.counters WHERE set_id = $1 AND (count, key) > ($2, $3)
+  ORDER BY count, key OFFSET $4 LIMIT $5)";
+
+constexpr const char* kCountGreater = R"(
+  SELECT (SELECT count(*) FROM (SELECT FROM tally.counters
+                                WHERE set_id = $1 AND count > q.low AND count <= q.high
+                                ORDER BY count) span)
+  FROM unnest($2, $3) q(low, high))";
+
+// A plain equality would void the ORDER BY, and let the planner search by key instead.
+constexpr const char* kCountTied = R"(
+  SELECT (SELECT count(*) FROM (SELECT FROM tally.counters
+                                WHERE set_id = $1 AND (count, key) > (q.count, q.key)
+                                  AND count <= q.count
+                                ORDER BY count) span)
+  FROM unnest($2, $3) q(count, key))";
+
+struct Standing {
+  Entry entry;
+  std::int64_t greater = 0;
+  std::int64_t tied_ahead = 0;
+};
+
+// Ends the session. Counts only the stretch from each count to the next greater one, so that any
+// number of entries cost little more than the deepest does.
+absl::Status Place(Session& session, std::int64_t set_id, Ties ties,
+                   std::span<Standing> standings) {
+  std::vector<Standing*> order;
+  for (Standing& standing : standings) order.push_back(&standing);
+  std::ranges::sort(order, std::greater(), [](const Standing* each) { return each->entry.count; });
+
+  Array counts(Type::kBigint);
+  Array ceilings(Type::kBigint);
+  Array keys(Type::kText);
+  Count ceiling = std::numeric_limits<Count>::max();
+  for (const Standing* standing : order) {
+    counts.Add(standing->entry.count);
+    ceilings.Add(std::exchange(ceiling, standing->entry.count));
+    keys.Add(standing->entry.key);
+  }
+  auto note_greater = [next = order.begin(), sum = std::int64_t{0}](const Row& row) mutable {
+    (*next++)->greater = sum += row.Number(0);
+  };
+  auto note_tied = [next = order.begin()](const Row& row) mutable {
+    (*next++)->tied_ahead = row.Number(0);
+  };
+  const Parameter floors = counts.Take();
+  Script script = {{kCountGreater, {set_id, floors, ceilings.Take()}, note_greater}};
+  if (ties == Ties::kOrdered)
+    script.push_back({kCountTied, {set_id, floors, keys.Take()}, note_tied});
+  return session.Finish(std::move(script), kLongTimeout);
+}
+
+}  // namespace
+
+absl::StatusOr<Page> ReadPage(Pool& pool, const SetName& set, const PageQuery& query) {
+  const Entry start = query.after.value_or(
+      query.reverse ? Entry{"", std::numeric_limits<Count>::min()}
+                    : Entry{PastEveryKey(), std::numeric_limits<Count>::max()});
+  const std::int64_t set_id = SetId(set);
+  Page page;
+  Script script = {
+      {query.reverse ? kPageUp : kPageDown,
+       {set_id, start.count, start.key, query.skip, static_cast<std::int64_t>(query.limit)},
+       [&](const Row& row) { page.entries.push_back({std::string(row.Text(0)), row.Number(1)}); }}};
+  Session session(pool, Access::kRead);
+  if (!query.placed || (!query.after && query.skip == 0)) {
+    TALLY_RETURN_IF_ERROR(session.Finish(std::move(script), kLongTimeout));
+    return page;
+  }
+  TALLY_RETURN_IF_ERROR(session.Run(std::move(script), kLongTimeout));
+  if (page.entries.empty()) return page;
+  Standing first = {.entry = page.entries.front()};
+  TALLY_RETURN_IF_ERROR(Place(session, set_id, Ties::kOrdered, {&first, 1}));
+  page.above = first.greater;
+  page.ahead = first.greater + first.tied_ahead;
+  return page;
+}
+
+absl::Status ReadPositions(Pool& pool, const SetName& set, Ties ties,
+                           std::span<PositionRead> positions) {
+  std::vector<CounterRead> counters;
+  for (const PositionRead& position : positions) counters.push_back({.key = position.key});
+  Script script;
+  AppendLookup({.sets = {&set, 1}, .counters = counters}, script);
+  Session session(pool, Access::kRead);
+  TALLY_RETURN_IF_ERROR(session.Run(std::move(script)));
+
+  std::vector<Standing> standings;
+  for (const CounterRead& counter : counters) {
+    if (counter.exists) standings.push_back({.entry = {std::string(counter.key), counter.count}});
+  }
+  TALLY_RETURN_IF_ERROR(Place(session, SetId(set), ties, standings));
+  auto standing = standings.begin();
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    positions[i] = {counters[i].key, counters[i].exists, counters[i].count};
+    if (!counters[i].exists) continue;
+    positions[i].ahead = standing->greater + standing->tied_ahead;
+    ++standing;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tally::postgres
