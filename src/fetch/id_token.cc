@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -56,6 +57,7 @@ class IdTokenVerifier::Keys {
   }
 
   [[nodiscard]] absl::Time now() const { return environment_.now(); }
+  void Interrupt() { interrupted_ = true; }
 
  private:
   std::optional<RsaKey> Cached(std::string_view id) {
@@ -66,7 +68,10 @@ class IdTokenVerifier::Keys {
   }
 
   absl::Status Refresh() {
-    const auto response = client_.Fetch({.url = url_, .timeout = absl::Seconds(5)});
+    const auto response =
+        client_.Fetch({.url = url_, .timeout = absl::Seconds(5), .cancelled = [this] {
+                         return interrupted_.load();
+                       }});
     next_fetch_ = now() + kFailedFetchInterval;
     StringMap<RsaKey> keys;
     if (response.ok() && response->status == 200) {
@@ -95,6 +100,7 @@ class IdTokenVerifier::Keys {
   const std::string url_;
   const Environment environment_;
   HttpClient client_;
+  std::atomic<bool> interrupted_ = false;
 
   std::mutex fetch_mutex_;
   absl::Time next_fetch_ = absl::InfinitePast();
@@ -110,6 +116,8 @@ IdTokenVerifier::IdTokenVerifier(std::string keys_url, Environment environment)
     : keys_(std::make_unique<Keys>(std::move(keys_url), std::move(environment))) {}
 
 IdTokenVerifier::~IdTokenVerifier() = default;
+
+void IdTokenVerifier::Interrupt() { keys_->Interrupt(); }
 
 absl::StatusOr<IdToken> IdTokenVerifier::Verify(std::string_view token) {
   if (token.size() > kMaxTokenBytes) return BadToken("is too long");
@@ -133,7 +141,8 @@ absl::StatusOr<IdToken> IdTokenVerifier::Verify(std::string_view token) {
   return IdToken{.issuer = std::string(TextAt(claims, "iss")),
                  .audience = std::string(TextAt(claims, "aud")),
                  .subject = std::string(TextAt(claims, "sub")),
-                 .email = std::string(email_verified ? TextAt(claims, "email") : "")};
+                 .email = std::string(email_verified ? TextAt(claims, "email") : ""),
+                 .expiry = *expiry};
 }
 
 }  // namespace tally

@@ -16,6 +16,7 @@ struct IdToken {
   std::string audience;
   std::string subject;
   std::string email;  // Empty unless verified.
+  absl::Time expiry;
 };
 
 // Safe from any thread.
@@ -31,6 +32,9 @@ class IdTokenVerifier {
   // Checks the RS256 signature and the times. May block to fetch the keys. A bad token is
   // kUnauthorized; keys that cannot be had, kUnavailable.
   absl::StatusOr<IdToken> Verify(std::string_view token);
+
+  // Fetches under way and later ones give up within about a second.
+  void Interrupt();
 
  private:
   class Keys;
