@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxBodyBytes = 1U << 20U;
 // Items in one batch, read or page over HTTP, with a token and without.
 inline constexpr std::size_t kMaxItems = 1000;
 inline constexpr std::size_t kMaxPublicItems = 100;
+// Counters that the Range operations of one request may list.
+inline constexpr std::size_t kMaxRangeItems = 100'000;
 
 // Both refuse to wrap: a total that silently turns negative is worse than an error.
 inline std::optional<Count> CheckedAdd(Count count, Count delta) {

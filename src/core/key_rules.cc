@@ -96,7 +96,7 @@ const Job* FindJob(const Step& step, std::uint64_t id) {
 
 absl::Status Apply(Step& step, const SetCount& set) {
   if (!set.count && !set.title) return Error(ErrorCode::kInvalid, "set needs a count or a title");
-  TALLY_RETURN_IF_ERROR(step.EnsureBoard());
+  TALLY_RETURN_IF_ERROR(set.only_existing ? step.RequireBoard() : step.EnsureBoard());
   TALLY_ASSIGN_OR_RETURN(const Target target, step.Resolve(set.key));
   CounterTable& counters = step.counters();
   const CounterId counter = step.AllTime(target.key);

@@ -164,8 +164,8 @@ struct Rank {
   std::size_t around = 0;
 };
 
-// By index from 0, both ends included, negative from the far end. `detail` is a Ranking without
-// ranks or titles.
+// By index from 0, both ends included, negative from the far end. `detail` is a Ranking whose
+// ranks mean nothing.
 struct Range {
   std::int64_t start = 0;
   std::int64_t stop = -1;
@@ -186,7 +186,7 @@ struct ReadHistory {
 };
 
 // In order of key, hidden keys included, for export and search. `detail` is a Ranking with titles
-// and `next` but no ranks.
+// and `next`, whose ranks mean nothing.
 struct ListCounters {
   WindowAt window;
   std::string_view prefix;
@@ -194,7 +194,7 @@ struct ListCounters {
   std::size_t limit = kMaxItems;
 };
 
-// Of no board. `detail` is the BoardList that the caller has any right on, or a TokenList.
+// Of no board. `detail` is the BoardList that the caller may read, or a TokenList.
 struct ListBoards {};
 struct ListTokens {};
 
@@ -220,6 +220,8 @@ using Action = std::variant<Increment, Undo, SetCount, DeleteKey, Merge, EraseUs
 struct Operation {
   std::string_view board;
   Action action;
+  // It stands or falls with the operation before it, as all do in an atomic request.
+  bool with_previous = false;
 };
 
 }  // namespace tally

@@ -10,8 +10,32 @@ absl::Status ApplyAny(Step& step, const Kind& action) {
   if constexpr (requires { Apply(step, action); }) {
     return Apply(step, action);
   } else {
-    return absl::OkStatus();  // All its work is the gate's, or a query's.
+    // The rest of its work is the gate's, or a query's.
+    const bool needs_board = !step.board_name.empty() && !std::is_same_v<Kind, Authorize>;
+    return needs_board ? step.RequireBoard() : absl::OkStatus();
   }
+}
+
+// Applies all of these operations, or none.
+void PlanTogether(Workspace& workspace, const Facts& facts, Request& request,
+                  std::span<const std::uint32_t> indexes) {
+  const Workspace::Savepoint savepoint = workspace.Save();
+  std::optional<std::size_t> failed;
+  // It goes on past a failure, which may rest on a guess, so that one look-up serves them all.
+  for (const std::uint32_t index : indexes) {
+    const Operation& operation = request.operations[index];
+    Result& result = request.results[index];
+    result = {};
+    Step step(workspace, facts, request, operation.board, result);
+    result.status =
+        std::visit([&](const auto& action) { return ApplyAny(step, action); }, operation.action);
+    if (!result.status.ok() && !failed) failed = index;
+  }
+  if (request.atomic) request.failed_operation = failed;
+  if (!failed) return;
+  workspace.RollBack(savepoint);
+  const absl::Status cause = request.results[*failed].status;
+  for (const std::uint32_t index : indexes) request.results[index].status = cause;
 }
 
 }  // namespace
@@ -33,34 +57,14 @@ void Planner::Start(std::span<Request* const> requests, Part part) {
 void Planner::Pass(Workspace& workspace, const Facts& facts) {
   workspace.Rewind();
   std::size_t begin = 0;
-  for (const Work& work : work_) {
-    Plan(workspace, facts, *work.request, std::span(indexes_).subspan(begin, work.end - begin));
-    begin = work.end;
+  for (const auto& [request, last] : work_) {
+    while (begin < last) {
+      std::size_t end = request->atomic ? last : begin + 1;
+      while (end < last && request->operations[indexes_[end]].with_previous) ++end;
+      PlanTogether(workspace, facts, *request, std::span(indexes_).subspan(begin, end - begin));
+      begin = end;
+    }
   }
-}
-
-void Planner::Plan(Workspace& workspace, const Facts& facts, Request& request,
-                   std::span<const std::uint32_t> indexes) {
-  if (indexes.empty()) return;
-  const Workspace::Savepoint before_request = workspace.Save();
-  request.failed_operation.reset();
-  // Even an atomic request goes on past a failure, so that one look-up serves all of it.
-  for (const std::uint32_t index : indexes) {
-    const Operation& operation = request.operations[index];
-    Result& result = request.results[index];
-    result = {};
-    const Workspace::Savepoint before_operation = workspace.Save();
-    Step step(workspace, facts, request, operation.board, result);
-    result.status =
-        std::visit([&](const auto& action) { return ApplyAny(step, action); }, operation.action);
-    if (result.status.ok()) continue;
-    workspace.RollBack(before_operation);
-    if (request.atomic && !request.failed_operation) request.failed_operation = index;
-  }
-  if (!request.failed_operation) return;
-  workspace.RollBack(before_request);
-  const absl::Status cause = request.results[*request.failed_operation].status;
-  for (const std::uint32_t index : indexes) request.results[index].status = cause;
 }
 
 void Planner::Fail(const absl::Status& status) {

@@ -31,9 +31,6 @@ class Planner {
     std::size_t end;  // Its operations are in indexes_, from the previous one's end to here.
   };
 
-  static void Plan(Workspace& workspace, const Facts& facts, Request& request,
-                   std::span<const std::uint32_t> indexes);
-
   std::vector<Work> work_;
   std::vector<std::uint32_t> indexes_;
 };

@@ -48,7 +48,11 @@ absl::Status Apply(Step& step, const ReadCount& read) {
   step.result.key = target.key;
   if (read.user || step.is_public()) {
     TALLY_ASSIGN_OR_RETURN(const std::string subject, step.SubjectOf(read.user));
-    if (!subject.empty()) step.result.mine = FindGift(step, target, subject).gift.given;
+    if (!subject.empty()) {
+      const Count given = FindGift(step, target, subject).gift.given;
+      // Its absence tells a page that this board has no use for a user.
+      if (given != 0 || step.settings().user_limit || !step.is_public()) step.result.mine = given;
+    }
   }
   return ReadSpan(step, span, target.key, step.result);
 }
@@ -98,9 +102,9 @@ absl::Status Apply(Step& step, const Rank& rank) {
   return ReadSpan(step, span, target.key, step.result);
 }
 
-absl::Status Apply(Step& step, const Range& range) {
+absl::Status Apply(Step& step, const Range& /*range*/) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
-  if (range.start < 0 || range.stop < 0 || !step.settings().hidden.empty()) ReadSize(step);
+  ReadSize(step);
   return absl::OkStatus();
 }
 

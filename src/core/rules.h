@@ -35,7 +35,7 @@ absl::Status Apply(Step& step, const ReadTotal& read);
 absl::Status Apply(Step& step, const ReadHistory& read);
 // These do only the point reads that the engine's queries start from.
 absl::Status Apply(Step& step, const Rank& rank);      // `key`, `count` and `existed`.
-absl::Status Apply(Step& step, const Range& range);    // `position` is the size, if needed.
-absl::Status Apply(Step& step, const IndexOf& index);  // `key`, and likewise `position`.
+absl::Status Apply(Step& step, const Range& range);    // `position` is the size.
+absl::Status Apply(Step& step, const IndexOf& index);  // `key`; if ascending, the size too.
 
 }  // namespace tally

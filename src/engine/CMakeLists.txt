@@ -1,1 +1,2 @@
-tally_library(engine LIBS tally_store spdlog::spdlog Threads::Threads)
+tally_library(engine
+  LIBS tally_store absl::inlined_vector absl::synchronization spdlog::spdlog Threads::Threads)

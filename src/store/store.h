@@ -26,7 +26,7 @@ namespace tally {
 enum class Outcome : std::uint8_t {
   kApplied,   // Durable.
   kConflict,  // Not applied, and never will be: something changed. Plan again.
-  kRejected,  // Not applied, and never will be: the store failed or refused.
+  kRejected,  // Not applied, and never will be. Unless kUnavailable, smaller batches are tried.
   kUnknown,   // May be applied, now or later. Commit the same batch again to find out.
 };
 

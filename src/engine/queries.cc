@@ -1,0 +1,230 @@
+#include "engine/queries.h"
+
+#include <algorithm>
+
+#include "core/access.h"
+#include "core/key.h"
+#include "engine/cursor.h"
+#include "engine/listings.h"
+#include "engine/ranked_set.h"
+
+namespace tally {
+namespace {
+
+class RequestQueries {
+ public:
+  RequestQueries(const QuerySources& sources, const KnownBoards& boards, absl::Time now,
+                 Request& request)
+      : sources_(sources), store_(sources.store), boards_(boards), now_(now), request_(request) {}
+
+  void RunAll() {
+    for (index_ = 0; index_ < request_.operations.size(); ++index_) {
+      const Operation& operation = request_.operations[index_];
+      Result& result = request_.results[index_];
+      if (StageOf(operation) != Stage::kQuery || !result.status.ok()) continue;
+      if (!operation.board.empty()) board_ = boards_.at(operation.board);
+      result.status =
+          std::visit([&](const auto& action) { return Run(action, result); }, operation.action);
+    }
+  }
+
+ private:
+  template <typename Kind>
+  static absl::Status Run(const Kind& /*done_by_the_rules*/, Result& /*result*/) {
+    return absl::OkStatus();
+  }
+
+  absl::Status Run(const Top& top, Result& result) {
+    TALLY_RETURN_IF_ERROR(CheckRange("limit", top.limit, 1, MostItems()));
+    TALLY_ASSIGN_OR_RETURN(const Span span, SpanOf(board_->settings, top.window, now_));
+    TALLY_ASSIGN_OR_RETURN(const std::optional<Entry> after, DecodeCursor(top.cursor));
+    std::vector<RankedItem> items;
+    if (top.window.window.unit == Window::Unit::kRolling) {
+      TALLY_ASSIGN_OR_RETURN(auto entries, sources_.rolling_tops.Top(board_, span, now_));
+      items = WithRanks(std::move(entries));
+      std::erase_if(items, [&](const RankedItem& item) {
+        return after && !RanksBefore(*after, {item.key, item.count});
+      });
+    } else {
+      TALLY_ASSIGN_OR_RETURN(items, Ranked(span).After(after, top.limit + 1));
+    }
+    return GivePage(std::move(items), top.limit, result);
+  }
+
+  absl::Status Run(const Rank& rank, Result& result) {
+    TALLY_RETURN_IF_ERROR(CheckRange("around", rank.around, 0, (MostItems() - 1) / 2));
+    TALLY_ASSIGN_OR_RETURN(const Span span, SpanOf(board_->settings, rank.window, now_));
+    TALLY_ASSIGN_OR_RETURN(auto items, Ranked(span).Around(result.key, rank.around));
+    if (const auto own = std::ranges::find(items, result.key, &RankedItem::key);
+        own != items.end()) {
+      result.position = own->rank;
+      // Where rankings follow a moment later, the count read by the rules is the fresher one.
+      if (!store_.traits().has_documents) result.count = own->count;
+    }
+    return GivePage(std::move(items), MostItems(), result);
+  }
+
+  absl::Status Run(const Range& range, Result& result) {
+    RankedSet set = Ranked({});
+    const std::int64_t stored_size = result.position;
+    TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(stored_size));
+    const std::int64_t start =
+        range.start < 0 ? std::max<std::int64_t>(size + range.start, 0) : range.start;
+    const std::int64_t stop = range.stop < 0 ? size + range.stop : std::min(range.stop, size - 1);
+    Ranking ranking;
+    if (start <= stop) {
+      const auto length = static_cast<std::size_t>(stop - start) + 1;
+      if (range_items_ + length > kMaxRangeItems) {
+        return Error(ErrorCode::kInvalid, "{} counters asked for; read at most {} at a time",
+                     range_items_ + length, kMaxRangeItems);
+      }
+      range_items_ += length;
+      TALLY_ASSIGN_OR_RETURN(auto entries, set.Slice(start, length, range.descending, stored_size));
+      ranking.items = WithRanks(std::move(entries));
+    }
+    result.detail = std::make_unique<Detail>(std::move(ranking));
+    return absl::OkStatus();
+  }
+
+  // Takes the following look-ups on the same board along, since a store answers many faster.
+  absl::Status Run(const IndexOf& /*first*/, Result& /*result*/) {
+    const std::size_t first = index_;
+    std::vector<PositionRead> positions;
+    for (std::size_t i = first; i < request_.operations.size(); ++i) {
+      const Operation& operation = request_.operations[i];
+      if (!std::holds_alternative<IndexOf>(operation.action) || operation.board != board_->name ||
+          !request_.results[i].status.ok()) {
+        break;
+      }
+      positions.push_back({.key = request_.results[i].key});
+    }
+    index_ += positions.size() - 1;
+    RankedSet set = Ranked({});
+    absl::Status status = set.Indexes(positions);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const bool descending = std::get<IndexOf>(request_.operations[first + i].action).descending;
+      Result& result = request_.results[first + i];
+      result.status = status.ok() ? GiveIndex(set, positions[i], descending, result) : status;
+    }
+    return request_.results[first].status;
+  }
+
+  absl::Status Run(const ListCounters& list, Result& result) {
+    TALLY_RETURN_IF_ERROR(CheckRange("limit", list.limit, 1, kMaxItems));
+    if (!list.prefix.empty()) TALLY_RETURN_IF_ERROR(CheckText("prefix", list.prefix, kMaxKeyBytes));
+    TALLY_ASSIGN_OR_RETURN(const Span span, SpanOf(board_->settings, list.window, now_));
+    if (list.window.window.unit == Window::Unit::kRolling) {
+      return Error(ErrorCode::kInvalid,
+                   "a rolling window offers counts and the top 100, but no list of all counters; "
+                   "use a calendar window");
+    }
+    TALLY_ASSIGN_OR_RETURN(const std::optional<Entry> after, DecodeCursor(list.cursor));
+    const KeyQuery query{std::string(list.prefix), after ? after->key : "", list.limit + 1};
+    TALLY_ASSIGN_OR_RETURN(auto entries, store_.ScanKeys(SetIn(span), query));
+    return GivePage(WithRanks(std::move(entries)), list.limit, result);
+  }
+
+  absl::Status Run(const ListBoards& /*list*/, Result& result) {
+    return Give(ListEveryBoard(store_, request_.admission), result);
+  }
+
+  absl::Status Run(const ListTokens& /*list*/, Result& result) {
+    return Give(ListEveryToken(store_), result);
+  }
+
+  absl::Status Run(const ListIgnored& /*list*/, Result& result) {
+    return Give<IgnoredList>(sources_.statistics.IgnoredOn(board_->name), result);
+  }
+
+  absl::Status Run(const Recount& /*recount*/, Result& result) {
+    const SetName set = SetOf(*board_);
+    TALLY_RETURN_IF_ERROR(store_.Recount(set));
+    SummaryRead read;
+    TALLY_RETURN_IF_ERROR(store_.Read({.sets = {&set, 1}, .summaries = {&read, 1}}));
+    result.count = read.summary.total;
+    return absl::OkStatus();
+  }
+
+  absl::Status Run(const RunTask& task, Result& /*result*/) {
+    return store_.RunTask(task.bearer, task.body);
+  }
+
+  template <typename T>
+  static absl::Status Give(absl::StatusOr<T> detail, Result& result) {
+    if (detail.ok()) result.detail = std::make_unique<Detail>(*std::move(detail));
+    return detail.status();
+  }
+
+  static absl::Status GiveIndex(RankedSet& set, const PositionRead& position, bool descending,
+                                Result& result) {
+    std::int64_t index = position.ahead;
+    if (!descending) {
+      TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(result.position));
+      index = std::max<std::int64_t>(size - 1 - index, 0);
+    }
+    result.existed = position.exists;
+    result.count = position.count;
+    result.position = index;
+    return absl::OkStatus();
+  }
+
+  // More items than the limit mean that a page follows.
+  absl::Status GivePage(std::vector<RankedItem> items, std::size_t limit, Result& result) {
+    Ranking page;
+    if (items.size() > limit) {
+      items.resize(limit);
+      page.next = EncodeCursor(items.back().key, items.back().count);
+    }
+    if (board_->features.titles) {
+      std::vector<MarkRead> titles;
+      titles.reserve(items.size());
+      for (const RankedItem& item : items) {
+        titles.push_back({.name = MarkOf(*board_, MarkKind::kTitle, item.key)});
+      }
+      TALLY_RETURN_IF_ERROR(store_.Read({.marks = titles}));
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        if (titles[i].mark) items[i].title = std::move(titles[i].mark->value);
+      }
+    }
+    page.items = std::move(items);
+    return Give<Ranking>(std::move(page), result);
+  }
+
+  [[nodiscard]] SetName SetIn(const Span& span) const {
+    return SetOf(*board_,
+                 span.unit == Window::Unit::kAllTime ? "" : PeriodOf(span.unit, span.last));
+  }
+
+  [[nodiscard]] RankedSet Ranked(const Span& span) const { return {store_, *board_, SetIn(span)}; }
+
+  [[nodiscard]] bool is_public() const {
+    return request_.admission.role == Admission::Role::kPublic;
+  }
+
+  [[nodiscard]] std::size_t MostItems() const { return is_public() ? kMaxPublicItems : kMaxItems; }
+
+  [[nodiscard]] absl::Status CheckRange(std::string_view name, std::size_t value, std::size_t least,
+                                        std::size_t most) const {
+    if (value >= least && value <= most) return absl::OkStatus();
+    return Error(ErrorCode::kInvalid, "{} must be from {} to {}{}", name, least, most,
+                 is_public() ? " without a token" : "");
+  }
+
+  const QuerySources& sources_;
+  Store& store_;
+  const KnownBoards& boards_;
+  const absl::Time now_;
+  Request& request_;
+  std::size_t index_ = 0;
+  BoardPtr board_;  // Of the operation at index_. The rules have seen to it that it exists.
+  std::size_t range_items_ = 0;
+};
+
+}  // namespace
+
+void RunQueries(const QuerySources& sources, const KnownBoards& boards, absl::Time now,
+                Request& request) {
+  RequestQueries(sources, boards, now, request).RunAll();
+}
+
+}  // namespace tally
