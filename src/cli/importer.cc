@@ -162,7 +162,7 @@ absl::StatusOr<std::size_t> Apply(const Client& client, const ImportTarget& targ
   return Error(CodeOf(status),
                "{}. The import stopped after {} of {}; run the same command again{} to finish it",
                MessageOf(status), done.load(), Plural(rows.size(), "counter"),
-               options.add ? " within 48 hours" : "");
+               options.add ? ", on the same rows and within 48 hours," : "");
 }
 
 }  // namespace tally::cli
