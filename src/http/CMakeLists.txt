@@ -1,0 +1,3 @@
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+tally_library(http LIBS tally_fetch tally_live tally_transfer tally_web)
+tally_embed(tally_http kOpenApiJson openapi.json)

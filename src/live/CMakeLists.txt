@@ -1,0 +1,1 @@
+tally_library(live LIBS tally_net)
