@@ -79,8 +79,8 @@ std::string_view ErrorIn(const AddOptions& options) {
 
 template <bool kCountChanged>
 void ReplyAdded(const Answer& answer, Writer& out) {
-  const bool optional = std::get<SetCount>(answer.operations.front().action).only_existing;
-  if (optional ? ReportFailure(answer, out) : ReportFailedWrite(answer, out)) return;
+  // They stand or fall together.
+  if (SetFailed(answer)) return out.Error(answer.results.back().status);
   out.Integer(std::ranges::count_if(answer.results, [](const Result& result) {
     return result.status.ok() && result.changed && (kCountChanged || !result.existed);
   }));
@@ -126,10 +126,10 @@ void ZAdd(Words words, Plan& plan, Client& /*client*/) {
   const Words pairs = options.pairs;
   if (options.increment) return AddToMember(words[1], pairs[0], pairs[1], plan);
   for (std::size_t i = 0; i < pairs.size(); i += 2) {
-    if (RefuseScore(ParseScore(pairs[i]), plan) || RefuseKey(pairs[i + 1], plan)) return;
+    if (RefuseScore(ParseScore(pairs[i]), plan)) return;
   }
   for (std::size_t i = 0; i < pairs.size(); i += 2) {
-    SetCount& set = plan.Add<SetCount>(words[1]) = options.conditions;
+    SetCount& set = plan.Add<SetCount>(words[1], /*with_previous=*/i > 0) = options.conditions;
     set.count = ParseScore(pairs[i]).value;
     set.key = pairs[i + 1];
   }
@@ -137,9 +137,9 @@ void ZAdd(Words words, Plan& plan, Client& /*client*/) {
 }
 
 void ZRem(Words words, Plan& plan, Client& /*client*/) {
-  const Words keys = words.subspan(2);
-  if (std::ranges::any_of(keys, [&](auto key) { return RefuseKey(key, plan); })) return;
-  for (const std::string_view key : keys) plan.Add<DeleteKey>(words[1]).key = key;
+  for (std::size_t i = 2; i < words.size(); ++i) {
+    plan.Add<DeleteKey>(words[1], /*with_previous=*/i > 2).key = words[i];
+  }
   plan.ReplyWith(ReplyRemoved);
 }
 

@@ -24,16 +24,14 @@ void AddToKey(std::string_view key, std::optional<Count> by, Plan& plan) {
 void ReplySet(const Answer& answer, Writer& out) {
   const Result& result = answer.results.front();
   const auto& set = std::get<SetCount>(answer.operations.front().action);
-  if (set.only_existing ? Failed(result) : !result.status.ok()) return out.Error(result.status);
+  if (SetFailed(answer)) return out.Error(result.status);
   const bool skipped = Existed(result) ? set.only_new : set.only_existing;
   skipped ? out.Null() : out.Ok();
 }
 
 // The operations are a read and then the write.
 void ReplyFormerCount(const Answer& answer, Writer& out) {
-  const Result& write = answer.results.back();
-  const bool optional = std::get<SetCount>(answer.operations.back().action).only_existing;
-  if (optional ? Failed(write) : !write.status.ok()) return out.Error(write.status);
+  if (SetFailed(answer)) return out.Error(answer.results.back().status);
   ReplyCountOrNull<&Writer::BulkInteger>(answer, out);
 }
 
@@ -116,7 +114,11 @@ void Set(Words words, Plan& plan, Client& /*client*/) {
 
 void Del(Words words, Plan& plan, Client& /*client*/) {
   const Words names = words.subspan(1);
-  if (std::ranges::any_of(names, [&](auto name) { return RefuseKey(name, plan); })) return;
+  // The operations cannot stand or fall together, since a name's other meaning may be forbidden.
+  for (const std::string_view name : names) {
+    const absl::Status status = CheckText("key", name, kMaxKeyBytes);
+    if (!status.ok()) return plan.reply().Error(status);
+  }
   for (const std::string_view name : names) {
     plan.Add<DeleteKey>(kDefaultBoard).key = name;
     if (CheckBoardName(name).ok()) plan.Add<DeleteBoard>(name).keep_settings = true;

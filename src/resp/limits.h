@@ -20,7 +20,6 @@ inline constexpr std::size_t kPipelineItems = 4096;
 inline constexpr std::size_t kMaxOperations = 100'000;
 inline constexpr std::size_t kMaxQueuedCommands = 100'000;
 inline constexpr std::size_t kMaxQueuedBytes = 16U << 20U;
-inline constexpr std::size_t kMaxRangeItems = 100'000;
 
 inline constexpr std::size_t kMaxClientNameBytes = 200;
 inline constexpr int kMaxFailedLogins = 10;

@@ -36,9 +36,10 @@ class Plan {
 
   // A command either adds operations and then names their replier...
   template <typename Action>
-  Action& Add(std::string_view board) {
+  Action& Add(std::string_view board, bool with_previous = false) {
     Operation& operation = request_.operations.emplace_back();
     operation.board = board;
+    operation.with_previous = with_previous;
     return operation.action.emplace<Action>();
   }
   void ReplyWith(Replier replier) {

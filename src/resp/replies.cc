@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/key.h"
-
 namespace tally::resp {
 
 bool ReportFailure(const Answer& answer, Writer& out) {
@@ -13,19 +11,10 @@ bool ReportFailure(const Answer& answer, Writer& out) {
   return true;
 }
 
-bool ReportFailedWrite(const Answer& answer, Writer& out) {
-  for (const Result& result : answer.results) {
-    if (result.status.ok()) continue;
-    out.Error(result.status);
-    return true;
-  }
-  return false;
-}
-
-bool RefuseKey(std::string_view key, Plan& plan) {
-  const absl::Status status = CheckText("key", key, kMaxKeyBytes);
-  if (!status.ok()) plan.reply().Error(status);
-  return !status.ok();
+bool SetFailed(const Answer& answer) {
+  const Result& result = answer.results.back();
+  const bool only_existing = std::get<SetCount>(answer.operations.back().action).only_existing;
+  return only_existing ? Failed(result) : !result.status.ok();
 }
 
 void ReplyNewCount(const Answer& answer, Writer& out) {

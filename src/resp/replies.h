@@ -1,10 +1,7 @@
 // What the commands on keys and on boards have in common.
 #pragma once
 
-#include <string_view>
-
 #include "core/error.h"
-#include "resp/parser.h"
 #include "resp/plan.h"
 
 namespace tally::resp {
@@ -15,14 +12,11 @@ inline bool Failed(const Result& result) {
 }
 inline bool Existed(const Result& result) { return result.status.ok() && result.existed; }
 
-// Each of these writes an error and gives true, or writes nothing.
+// Of an answer that ends in a SetCount. Only one that may not create a counter can do without.
+bool SetFailed(const Answer& answer);
 
-// If any operation Failed().
+// If any operation Failed(), writes its error and gives true.
 bool ReportFailure(const Answer& answer, Writer& out);
-// If any operation did not succeed: a write cannot make do without its counter.
-bool ReportFailedWrite(const Answer& answer, Writer& out);
-// For commands of several operations, of which none may run if one is bound to fail.
-bool RefuseKey(std::string_view key, Plan& plan);
 
 // The count after an increment, as an integer.
 void ReplyNewCount(const Answer& answer, Writer& out);

@@ -100,8 +100,6 @@ TEST_F(Conversation, RangesOfUnknownSizeDoNotShareARequest) {
 
 TEST_F(Conversation, NothingOfABadCommandIsSubmitted) {
   EXPECT_THAT(Say("ZADD b 1 a 1.5 b\n"), StartsWith("-ERR value is not an integer"));
-  EXPECT_THAT(Say("ZADD b 1 a 2 \"\"\n"), StartsWith("-ERR "));
-  EXPECT_THAT(Say("ZREM b a \"\\x00\"\n"), StartsWith("-ERR "));
   EXPECT_THAT(Say("DEL a \"\\xff\"\n"), StartsWith("-ERR "));
   EXPECT_THAT(Say("MULTI\nINCR a\nNOPE\nEXEC\n"), EndsWith("previous errors.\r\n"));
   EXPECT_EQ(requests, Sizes{});

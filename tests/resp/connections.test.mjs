@@ -62,6 +62,19 @@ test('counts beyond a double stay exact', async (t) => {
   );
 });
 
+test('a command of several members is applied whole or not at all', async (t) => {
+  const wire = await open(t);
+  await wire.call('ZADD', 'whole', 1, 'a');
+  for (const words of [
+    ['ZADD', 'whole', 5, 'a', '9223372036854775807', 'b'],
+    ['ZADD', 'whole', 5, 'a', 1, ''],
+    ['ZREM', 'whole', 'a', '\n'],
+  ]) {
+    assert.match(await wire.call(...words), /^-ERR /);
+    assert.equal(await wire.call('ZSCORE', 'whole', 'a'), '$1\r\n1\r\n');
+  }
+});
+
 test('DEL empties a board and keeps its settings; plain keys are the board "default"', async (t) => {
   const wire = await open(t);
   await server.call('PATCH', '/v1/boards/pages', { keys: 'url' });
