@@ -84,14 +84,10 @@ std::optional<bool> Fields::FlagIfAny(std::string_view name) {
   return value->text == "true";
 }
 
-std::optional<std::size_t> Fields::SizeIfAny(std::string_view name, std::size_t least,
-                                             std::size_t most) {
+std::optional<std::size_t> Fields::SizeIfAny(std::string_view name) {
   const std::optional<std::int64_t> number = IntegerIfAny(name);
-  if (!number || (std::cmp_greater_equal(*number, least) && std::cmp_less_equal(*number, most))) {
-    return number;
-  }
-  Reject(name, fmt::format("must be from {} to {}", least, most));
-  return std::nullopt;
+  if (number.value_or(0) < 0) Reject(name, "must not be negative");
+  return number;
 }
 
 bool Fields::IsNull(std::string_view name) {

@@ -29,7 +29,7 @@ class Fields {
   OptionalText TextIfAny(std::string_view name);
   std::optional<std::int64_t> IntegerIfAny(std::string_view name);
   std::optional<bool> FlagIfAny(std::string_view name);
-  std::optional<std::size_t> SizeIfAny(std::string_view name, std::size_t least, std::size_t most);
+  std::optional<std::size_t> SizeIfAny(std::string_view name);
 
   bool IsNull(std::string_view name);
 

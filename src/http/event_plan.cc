@@ -51,21 +51,19 @@ std::string_view TakeSegment(std::string_view& text) {
 }
 
 // BOARD, or BOARD/WINDOW/LIMIT for a list that differs from the others of its stream.
-Topic TopOf(const Exchange& exchange, Arguments& arguments, std::string_view text, Topic topic) {
+Topic TopOf(Arguments& arguments, std::string_view text, Topic topic) {
   if (text.find('/') != text.npos) topic.name = text;
   topic.board = TakeSegment(text);
   if (topic.name.empty()) return topic;
   const std::string_view window = TakeSegment(text);
   topic.window = window.empty() ? Window() : WindowOf(arguments, window);
-  if (!absl::SimpleAtoi(AbslView(text), &topic.limit) || topic.limit == 0 ||
-      text != fmt::format("{}", topic.limit)) {
+  if (!absl::SimpleAtoi(AbslView(text), &topic.limit) || text != fmt::format("{}", topic.limit)) {
     arguments.Query().Reject("top", "must be BOARD or BOARD/WINDOW/LIMIT, as in views/7d/5");
   }
-  CheckItems(exchange, arguments, "the limit in \"top\"", topic.limit);
   return topic;
 }
 
-std::vector<Topic> TopicsOf(const Exchange& exchange, Arguments& arguments) {
+std::vector<Topic> TopicsOf(Arguments& arguments) {
   Fields query = arguments.Query();
   std::vector<Topic> topics;
   for (std::string_view text : query.Texts("counter")) {
@@ -78,9 +76,9 @@ std::vector<Topic> TopicsOf(const Exchange& exchange, Arguments& arguments) {
   }
   const Topic usual_top{.kind = Topic::Kind::kTop,
                         .window = WindowOf(arguments, query.TextIfAny("window")),
-                        .limit = LimitOf(exchange, arguments, Top().limit)};
+                        .limit = query.SizeIfAny("limit").value_or(Top().limit)};
   for (const std::string_view text : query.Texts("top")) {
-    topics.push_back(TopOf(exchange, arguments, text, usual_top));
+    topics.push_back(TopOf(arguments, text, usual_top));
   }
   if (topics.empty()) {
     arguments.Fail(Error(ErrorCode::kInvalid,
@@ -94,7 +92,7 @@ std::vector<Topic> TopicsOf(const Exchange& exchange, Arguments& arguments) {
 // The caller's own reads check access and limits, and normalise the keys. The events come from the
 // hub alone, which keeps them in order.
 Render PlanEvents(Exchange& exchange, Arguments& arguments) {
-  std::vector<Topic> topics = TopicsOf(exchange, arguments);
+  std::vector<Topic> topics = TopicsOf(arguments);
   if (!CheckItems(exchange, arguments, "what is watched", topics.size())) return nullptr;
   for (const Topic& topic : topics) live::AddRead(topic, exchange);
   return [topics = std::move(topics)](Exchange& done) mutable {

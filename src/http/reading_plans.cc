@@ -82,7 +82,7 @@ Render PlanRead(Exchange& exchange, Arguments& arguments) {
 Render PlanTop(Exchange& exchange, Arguments& arguments) {
   Fields query = arguments.Query();
   exchange.Ask(Top{.window = WindowAtOf(query, arguments),
-                   .limit = LimitOf(exchange, arguments, Top().limit),
+                   .limit = query.SizeIfAny("limit").value_or(Top().limit),
                    .cursor = query.TextIfAny("cursor").value_or("")});
   return RenderPage;
 }
@@ -92,16 +92,15 @@ Render PlanCounters(Exchange& exchange, Arguments& arguments) {
   exchange.Ask(ListCounters{.window = WindowAtOf(query, arguments),
                             .prefix = query.TextIfAny("prefix").value_or(""),
                             .cursor = query.TextIfAny("cursor").value_or(""),
-                            .limit = LimitOf(exchange, arguments, exchange.max_items())});
+                            .limit = query.SizeIfAny("limit").value_or(kMaxItems)});
   return RenderPage;
 }
 
 Render PlanRank(Exchange& exchange, Arguments& arguments) {
   Fields query = arguments.Query();
-  const std::size_t around = query.SizeIfAny("around", 0, (kMaxItems - 1) / 2).value_or(0);
-  CheckItems(exchange, arguments, "the key with \"around\" on each side", 2 * around + 1);
-  exchange.Ask(
-      Rank{.key = query.Text("key"), .window = WindowAtOf(query, arguments), .around = around});
+  exchange.Ask(Rank{.key = query.Text("key"),
+                    .window = WindowAtOf(query, arguments),
+                    .around = query.SizeIfAny("around").value_or(0)});
   return [](Exchange& done) {
     const Result& result = done.results.front();
     JsonObject object(done.reply.body);

@@ -11,12 +11,6 @@ bool CheckItems(const Exchange& exchange, Arguments& arguments, std::string_view
   return false;
 }
 
-std::size_t LimitOf(const Exchange& exchange, Arguments& arguments, std::size_t fallback) {
-  const std::size_t limit = arguments.Query().SizeIfAny("limit", 1, kMaxItems).value_or(fallback);
-  CheckItems(exchange, arguments, "\"limit\"", limit);
-  return limit;
-}
-
 Window WindowOf(Arguments& arguments, OptionalText text) {
   return text ? arguments.Check(ParseWindow(*text)) : Window();
 }

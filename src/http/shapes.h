@@ -15,9 +15,6 @@ namespace tally::http {
 bool CheckItems(const Exchange& exchange, Arguments& arguments, std::string_view what,
                 std::size_t items);
 
-// The parameter `limit`.
-std::size_t LimitOf(const Exchange& exchange, Arguments& arguments, std::size_t fallback);
-
 // All time if there is no text.
 Window WindowOf(Arguments& arguments, OptionalText text);
 

@@ -60,7 +60,6 @@ void Collector::OnChanges(std::span<const Change> changes) {
     news_.tokens |= change.board.empty();
     BoardNews* news = NewsOf(change.board);
     if (news == nullptr) continue;
-    news->from_elsewhere = true;
     news->any_key |= change.any_key;
     const StringSet& keys = watched_[change.board];
     for (const std::string& key : change.keys) {

@@ -16,7 +16,6 @@ namespace tally::live {
 struct BoardNews {
   StringSet keys;
   bool any_key = false;
-  bool from_elsewhere = false;  // Through another server, so this one's caches may lag behind it.
 };
 
 struct News {

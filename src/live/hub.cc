@@ -42,7 +42,7 @@ class Hub::Reading final : public Call {
 Hub::Hub(Dispatcher& dispatcher, Format format)
     : dispatcher_(dispatcher),
       format_(std::move(format)),
-      traits_(dispatcher.engine().store().traits()),
+      shared_store_(dispatcher.engine().store().traits().shared),
       collector_([this] {
         boost::asio::post(dispatcher_.loop(), [this] {
           has_news_ = true;
@@ -101,17 +101,10 @@ void Hub::Tick() {
     return absl::ToUnixSeconds(now) / seconds != absl::ToUnixSeconds(before) / seconds;
   };
   if (every(kMidnightGridSeconds)) watchlist_.ExpireWindows();
-  if (traits_.shared && every(kTokenPollSeconds)) watchlist_.ExpireTokens();
-  for (auto next = echoes_.begin(); next != echoes_.end();) {
-    const auto entry = next++;
-    auto& [board, echo] = *entry;
-    if (echo.news_at <= now) {
-      watchlist_.Expire(board, std::exchange(echo.news, {}));
-      echo.news_at = absl::InfiniteFuture();
-    }
-    if (!every(kRollingPollSeconds)) continue;
-    watchlist_.ExpireRollingWindows(board);
-    if (echo.rolling_until < now && echo.news_at == absl::InfiniteFuture()) echoes_.erase(entry);
+  if (shared_store_ && every(kTokenPollSeconds)) watchlist_.ExpireTokens();
+  if (every(kRollingPollSeconds)) {
+    for (const auto& [board, until] : settling_) watchlist_.ExpireRollingWindows(board);
+    absl::erase_if(settling_, [now](const auto& entry) { return entry.second < now; });
   }
   Schedule();
 }
@@ -131,15 +124,7 @@ void Hub::TakeNews() {
   if (news.tokens) watchlist_.ExpireTokens();
   for (const auto& [board, changed] : news.boards) {
     watchlist_.Expire(board, changed);
-    if (!traits_.shared) continue;
-    const absl::Time now = dispatcher_.engine().environment().now();
-    Echo& echo = echoes_[board];
-    echo.rolling_until = now + kRollingLag;
-    if (!changed.from_elsewhere) continue;
-    // A new alias or setting shows only once the board's settings have been read again.
-    echo.news_at = now + traits_.catalog_age;
-    echo.news.any_key |= changed.any_key;
-    echo.news.keys.insert(changed.keys.begin(), changed.keys.end());
+    if (shared_store_) settling_[board] = last_tick_ + kRollingLag;
   }
 }
 

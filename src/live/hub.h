@@ -53,13 +53,6 @@ class Hub {
   class Reading;
   using Clock = std::chrono::steady_clock;
 
-  // Changes from another server that this one's caches may not show yet.
-  struct Echo {
-    BoardNews news;
-    absl::Time news_at = absl::InfiniteFuture();
-    absl::Time rolling_until;
-  };
-
   void Unsubscribe(Subscription& subscription);
   void Schedule();
   void StartRound();
@@ -72,7 +65,7 @@ class Hub {
 
   Dispatcher& dispatcher_;
   const Format format_;
-  const StoreTraits traits_;
+  const bool shared_store_;
   Collector collector_;
   Watchlist watchlist_{collector_};
   std::size_t subscriptions_ = 0;
@@ -90,7 +83,7 @@ class Hub {
   Subscribers starting_;   // Waiting for this round.
   std::vector<Subscription*> waking_;
 
-  StringMap<Echo> echoes_;
+  StringMap<absl::Time> settling_;  // By board: until when its rolling windows may yet change.
   absl::Time last_tick_;
 };
 
