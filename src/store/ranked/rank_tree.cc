@@ -1,0 +1,242 @@
+#include "store/ranked/rank_tree.h"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+
+namespace tally::ranked {
+namespace {
+
+constexpr std::size_t kNodeItems = 32;  // A node is split as soon as it is full.
+constexpr std::size_t kSparseItems = 10;
+constexpr std::size_t kLanes = 16;
+constexpr std::size_t kMaxLevels = 12;
+
+// Fills the unused end of a node, so that a search always takes the same steps and never branches.
+constexpr RankItem kPadding = {.count = std::numeric_limits<Count>::max()};
+
+using SortKey = __int128_t;
+
+SortKey SortKeyOf(const std::uint64_t* labels, const RankItem& item) {
+  return static_cast<SortKey>(item.count) << 64U | labels[item.bucket];
+}
+
+}  // namespace
+
+struct RankNode {
+  RankNode() { items.fill(kPadding); }
+
+  void Insert(std::size_t slot, const RankItem& item) {
+    std::shift_right(items.begin() + slot, items.begin() + ++size, 1);
+    items[slot] = item;
+  }
+
+  void Erase(std::size_t slot) {
+    std::shift_left(items.begin() + slot, items.begin() + size, 1);
+    items[--size] = kPadding;
+    if (!children.empty()) children.erase(ChildAt(slot));
+  }
+
+  void Adopt(std::size_t slot, std::unique_ptr<RankNode> child) {
+    Insert(slot, child->Summary());
+    children.insert(ChildAt(slot), std::move(child));
+  }
+
+  // Appends the items from `first` on to another node.
+  void MoveTail(std::size_t first, RankNode& into) {
+    for (std::size_t i = first; i < size; ++i) {
+      into.items[into.size++] = std::exchange(items[i], kPadding);
+    }
+    if (!children.empty()) {
+      std::move(ChildAt(first), children.end(), std::back_inserter(into.children));
+      children.resize(first);
+    }
+    size = first;
+  }
+
+  // Splits, merges or drops a child as its size demands. Tells whether it did.
+  bool Mend(std::size_t slot) {
+    RankNode& child = *children[slot];
+    if (child.size == 0) {
+      Erase(slot);
+      return true;
+    }
+    const std::size_t before = size;
+    if (child.size == kNodeItems) {
+      auto sibling = std::make_unique<RankNode>();
+      child.MoveTail(kNodeItems / 2, *sibling);
+      Adopt(slot + 1, std::move(sibling));
+    } else if (child.size < kSparseItems && size > 1) {
+      const std::size_t left = slot == 0 ? 0 : slot - 1;
+      if (children[left]->size + children[left + 1]->size < kNodeItems) {
+        children[left + 1]->MoveTail(0, *children[left]);
+        Erase(left + 1);
+        slot = left;
+      }
+    }
+    items[slot] = children[slot]->Summary();
+    return size != before;
+  }
+
+  [[nodiscard]] std::int32_t WeightBefore(std::size_t end) const {
+    std::int32_t weight = 0;
+    for (std::size_t i = 0; i < end; ++i) weight += items[i].weight;
+    return weight;
+  }
+
+  [[nodiscard]] RankItem Summary() const {
+    return {items[size - 1].count, items[size - 1].bucket, WeightBefore(size)};
+  }
+
+  void Visit(std::int64_t begin, std::int64_t end, RankTree::Visitor visit) const {
+    for (std::size_t i = 0; i < size && end > 0; ++i) {
+      RankItem item = items[i];
+      const std::int64_t from = std::max<std::int64_t>(begin, 0);
+      const std::int64_t to = std::min<std::int64_t>(end, item.weight);
+      begin -= item.weight;
+      end -= item.weight;
+      if (from >= to) continue;
+      if (children.empty()) {
+        item.weight = static_cast<std::int32_t>(to - from);
+        visit(item, from);
+      } else {
+        children[i]->Visit(from, to, visit);
+      }
+    }
+  }
+
+  std::vector<std::unique_ptr<RankNode>>::iterator ChildAt(std::size_t slot) {
+    return children.begin() + static_cast<std::ptrdiff_t>(slot);
+  }
+
+  std::size_t size = 0;
+  std::vector<std::unique_ptr<RankNode>> children;  // None in a leaf.
+  std::array<RankItem, kNodeItems> items;
+};
+
+// Where each operation of a group went, by level and lane.
+struct RankTree::Paths {
+  std::array<std::array<RankNode*, kLanes>, kMaxLevels> nodes;
+  std::array<std::array<std::size_t, kLanes>, kMaxLevels> slots;
+};
+
+RankTree::RankTree() : root_(std::make_unique<RankNode>()) {}
+RankTree::~RankTree() = default;
+
+void RankTree::Add(const BucketOrder& order, std::span<const RankItem> changes) {
+  Paths paths;
+  while (!changes.empty()) {
+    const auto group = changes.first(std::min(changes.size(), kLanes));
+    Descend(order.labels(), group, paths);
+    std::size_t lane = 0;
+    for (bool reshaped = false; lane < group.size() && !reshaped; ++lane) {
+      reshaped = AddAtLeaf(order.labels(), group[lane], paths, lane);
+    }
+    changes = changes.subspan(lane);
+  }
+}
+
+void RankTree::WeighBefore(const BucketOrder& order, std::span<RankItem> queries) const {
+  Paths paths;
+  while (!queries.empty()) {
+    const auto group = queries.first(std::min(queries.size(), kLanes));
+    Descend(order.labels(), group, paths);
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      group[lane].weight = 0;
+      for (std::size_t level = 0; level <= leaf_level_; ++level) {
+        group[lane].weight += paths.nodes[level][lane]->WeightBefore(paths.slots[level][lane]);
+      }
+    }
+    queries = queries.subspan(group.size());
+  }
+}
+
+void RankTree::Visit(std::int64_t begin, std::int64_t end, Visitor visit) const {
+  root_->Visit(begin, end, visit);
+}
+
+void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> group,
+                       Paths& paths) const {
+  const std::size_t lanes = group.size();
+  std::array<SortKey, kLanes> targets;
+  std::array<const RankItem*, kLanes> at;
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    targets[lane] = SortKeyOf(labels, group[lane]);
+    paths.nodes[0][lane] = root_.get();
+    at[lane] = root_->items.data();
+  }
+  for (std::size_t level = 0; level <= leaf_level_; ++level) {
+    for (std::size_t step = kNodeItems / 2; step > 0; step /= 2) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const bool less = SortKeyOf(labels, at[lane][step - 1]) < targets[lane];
+        at[lane] += step & -static_cast<std::size_t>(less);
+      }
+    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const RankNode& node = *paths.nodes[level][lane];
+      std::size_t slot = at[lane] - node.items.data();
+      if (level < leaf_level_) {
+        slot = std::min(slot, node.size - 1);
+        RankNode* const child = node.children[slot].get();
+        paths.nodes[level + 1][lane] = child;
+        at[lane] = child->items.data();
+        __builtin_prefetch(child);
+        for (std::size_t i = 3; i < kNodeItems; i += 4) __builtin_prefetch(&child->items[i]);
+      }
+      paths.slots[level][lane] = slot;
+    }
+  }
+}
+
+bool RankTree::AddAtLeaf(const std::uint64_t* labels, const RankItem& change, const Paths& paths,
+                         std::size_t lane) {
+  RankNode& leaf = *paths.nodes[leaf_level_][lane];
+  // Earlier lanes may have shifted the leaf's items since the descent.
+  const SortKey target = SortKeyOf(labels, change);
+  std::size_t slot = paths.slots[leaf_level_][lane];
+  while (slot > 0 && SortKeyOf(labels, leaf.items[slot - 1]) >= target) --slot;
+  while (SortKeyOf(labels, leaf.items[slot]) < target) ++slot;
+
+  for (std::size_t level = 0; level < leaf_level_; ++level) {
+    paths.nodes[level][lane]->items[paths.slots[level][lane]].weight += change.weight;
+  }
+  RankItem& item = leaf.items[slot];
+  if (item.count != change.count || item.bucket != change.bucket) {
+    TALLY_CHECK(change.weight > 0);
+    leaf.Insert(slot, change);
+    return (slot + 1 == leaf.size || leaf.size == kNodeItems) && Repair(paths, lane);
+  }
+  item.weight += change.weight;
+  if (item.weight > 0) return false;
+  leaf.Erase(slot);
+  return (slot == leaf.size || leaf.size < kSparseItems) && Repair(paths, lane);
+}
+
+// An inner item is kept exact, and not merely a bound, since the id of its bucket may be reused.
+bool RankTree::Repair(const Paths& paths, std::size_t lane) {
+  bool reshaped = false;
+  for (std::size_t level = leaf_level_; level-- > 0;) {
+    RankNode& node = *paths.nodes[level][lane];
+    const std::size_t slot = paths.slots[level][lane];
+    reshaped |= node.Mend(slot);
+    if (!reshaped && slot + 1 < node.size) return false;
+  }
+  if (root_->size == kNodeItems) {
+    TALLY_CHECK(leaf_level_ + 1 < kMaxLevels);
+    auto below = std::exchange(root_, std::make_unique<RankNode>());
+    root_->Adopt(0, std::move(below));
+    ++leaf_level_;
+    return root_->Mend(0);
+  }
+  for (; leaf_level_ > 0 && root_->size == 1; --leaf_level_) {
+    root_ = std::exchange(root_->children[0], nullptr);
+  }
+  return reshaped;
+}
+
+}  // namespace tally::ranked

@@ -1,0 +1,93 @@
+// A set of counters in memory, which can be read by key, in key order and by rank.
+//
+// Counters lie in buckets, each a short run of the key order. A hash index finds a key's bucket.
+// The ranking is kept only to the bucket: a tree weighs each pair of count and bucket, and ties
+// inside one bucket are told apart when someone asks. So an increment compares no strings and moves
+// no key, and equal counts share one item of the tree.
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/functional/function_ref.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/records.h"
+#include "store/ranked/bucket.h"
+#include "store/ranked/bucket_order.h"
+#include "store/ranked/key_index.h"
+#include "store/ranked/rank_tree.h"
+#include "store/store.h"
+
+namespace tally::ranked {
+
+// Any number of threads may read, or one may write. Between a write and the next read, the writer
+// calls Settle().
+class RankedSet {
+ public:
+  explicit RankedSet(std::size_t expected_size = 0);
+
+  // The total wraps, so it is right whenever the true sum fits.
+  [[nodiscard]] Summary summary() const { return {static_cast<Count>(total_), size_}; }
+  // Whether this many more counters are sure to fit.
+  [[nodiscard]] bool HasRoomFor(std::size_t counters) const;
+
+  // Fills in `exists`, `count` and `hint`. A null set is empty.
+  static void Read(std::span<const RankedSet* const> sets, std::span<CounterRead> reads);
+  [[nodiscard]] Page ReadPage(const PageQuery& query) const;
+  void ReadPositions(Ties ties, std::span<PositionRead> positions) const;
+  // Visits the counters from this key on, in ascending order, for as long as `visit` agrees.
+  void Scan(std::string_view from, absl::FunctionRef<bool(std::string_view, Count)> visit) const;
+
+  // Gives the key a count, or with none removes it. The hint from a read saves a search, and any
+  // other value does no harm. The key has at most kMaxKeyBytes.
+  void Write(std::string_view key, std::optional<Count> count, std::uint64_t hint = 0);
+  // Starts to fetch what a write with this hint will need.
+  void Prefetch(std::uint64_t hint) const;
+  void Settle();
+
+ private:
+  struct Place {
+    BucketId bucket = kNoBucket;
+    std::size_t slot = 0;
+  };
+
+  static std::uint64_t HintOf(Place place) { return place.slot << 32U | place.bucket; }
+  static Place PlaceOf(std::uint64_t hint) { return {static_cast<BucketId>(hint), hint >> 32U}; }
+  static void ReadGroup(std::span<const RankedSet* const> sets, std::span<CounterRead> reads);
+
+  [[nodiscard]] bool Holds(Place place, std::string_view key) const {
+    return place.bucket < buckets_.size() && buckets_[place.bucket] &&
+           buckets_[place.bucket]->Holds(place.slot, key);
+  }
+  // Where the key is, or kNoBucket.
+  [[nodiscard]] Place Find(std::string_view key, std::uint64_t hash) const;
+  // Where the key is or would be.
+  [[nodiscard]] Place Locate(std::string_view key) const;
+  // How many counters have a lower count, or the same and an earlier place.
+  [[nodiscard]] std::int64_t CountBelow(Count count, Place place) const;
+
+  void Insert(Place place, std::string_view key, Count count);
+  void Erase(Place place, std::string_view key);
+  // Makes room in a full bucket, and gives what has become of the place.
+  Place Split(Place place);
+  void Weigh(Count count, BucketId bucket, std::int32_t weight);
+
+  std::vector<std::unique_ptr<Bucket>> buckets_;  // By id.
+  KeyIndex index_;
+  BucketOrder order_;
+  RankTree ranks_;
+  std::vector<RankItem> unranked_;  // Changes on their way to `ranks_`.
+  std::uint64_t total_ = 0;
+  std::int64_t size_ = 0;
+  // Each bucket under the least key that belongs in it, but for the first.
+  absl::btree_map<std::string, BucketId, std::less<>> bounds_;
+};
+
+}  // namespace tally::ranked

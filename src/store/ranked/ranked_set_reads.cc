@@ -1,0 +1,179 @@
+// The reads of a RankedSet. A ranking is the tree's ascending order, backwards.
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "store/ranked/ranked_set.h"
+
+namespace tally::ranked {
+namespace {
+
+constexpr std::size_t kGroupReads = 32;
+
+}  // namespace
+
+void RankedSet::Read(std::span<const RankedSet* const> sets, std::span<CounterRead> reads) {
+  for (std::size_t first = 0; first < reads.size(); first += kGroupReads) {
+    ReadGroup(sets, reads.subspan(first, std::min(kGroupReads, reads.size() - first)));
+  }
+}
+
+// A look-up is a chain of four cache misses. The whole group takes each link together, following
+// its first guess, and the few that guessed wrong start again.
+void RankedSet::ReadGroup(std::span<const RankedSet* const> sets, std::span<CounterRead> reads) {
+  struct Probe {
+    CounterRead* read;
+    const RankedSet* set;
+    std::uint64_t hash;
+    const Bucket* bucket;
+    BucketId id;
+    std::size_t slot;
+  };
+  std::array<Probe, kGroupReads> storage;
+  std::size_t used = 0;
+  for (CounterRead& read : reads) {
+    const RankedSet* const set = sets[read.set];
+    read.exists = false;
+    read.count = 0;
+    if (set == nullptr) continue;
+    storage[used] = {.read = &read, .set = set, .hash = HashOf(read.key)};
+    set->index_.Prefetch(storage[used++].hash);
+  }
+  const std::span probes(storage.data(), used);
+  for (Probe& probe : probes) {
+    probe.id = probe.set->index_.Find(probe.hash, [](BucketId) { return true; });
+    probe.bucket = probe.set->buckets_[probe.id].get();
+    if (probe.bucket != nullptr) probe.bucket->PrefetchPrints();
+  }
+  for (Probe& probe : probes) {
+    if (probe.bucket == nullptr) continue;
+    probe.slot = probe.bucket->FindPrint(PrintOf(probe.hash), 0);
+    probe.bucket->PrefetchSlot(probe.slot);
+  }
+  for (const Probe& probe : probes) {
+    if (probe.bucket != nullptr) probe.bucket->PrefetchSuffix(probe.slot);
+  }
+  for (const Probe& probe : probes) {
+    CounterRead& read = *probe.read;
+    Place place = {probe.id, probe.slot};
+    if (place.bucket != kNoBucket && !probe.set->Holds(place, read.key)) {
+      place = probe.set->Find(read.key, probe.hash);
+    }
+    read.exists = place.bucket != kNoBucket;
+    read.count = read.exists ? probe.set->buckets_[place.bucket]->count(place.slot) : 0;
+    read.hint = HintOf(place);
+  }
+}
+
+RankedSet::Place RankedSet::Find(std::string_view key, std::uint64_t hash) const {
+  std::size_t slot = 0;
+  const BucketId id = index_.Find(hash, [&](BucketId candidate) {
+    const Bucket* const bucket = buckets_[candidate].get();
+    if (bucket == nullptr) return false;
+    for (slot = 0; (slot = bucket->FindPrint(PrintOf(hash), slot)) < bucket->size(); ++slot) {
+      if (bucket->Holds(slot, key)) return true;
+    }
+    return false;
+  });
+  return {id, slot};
+}
+
+RankedSet::Place RankedSet::Locate(std::string_view key) const {
+  BucketId id = order_.last();
+  if (!bounds_.empty() && key < bounds_.rbegin()->first) {
+    const auto above = bounds_.upper_bound(key);
+    id = above == bounds_.begin() ? BucketOrder::kFirst : std::prev(above)->second;
+    buckets_[id]->PrefetchSlots();
+  }
+  return {id, buckets_[id]->LowerBound(key)};
+}
+
+std::int64_t RankedSet::CountBelow(Count count, Place place) const {
+  RankItem query = {count, place.bucket};
+  ranks_.WeighBefore(order_, {&query, 1});
+  if (place.bucket == kNoBucket) return query.weight;
+  return query.weight + static_cast<std::int64_t>(buckets_[place.bucket]->Ties(count, place.slot));
+}
+
+Page RankedSet::ReadPage(const PageQuery& query) const {
+  std::int64_t passed = std::clamp<std::int64_t>(query.skip, 0, size_);
+  if (query.after) {
+    Place place = Locate(query.after->key);
+    if (query.reverse && Holds(place, query.after->key)) ++place.slot;
+    const std::int64_t below = CountBelow(query.after->count, place);
+    passed = query.reverse ? below : size_ - below;
+  }
+  const auto length = static_cast<std::int64_t>(std::min<std::size_t>(query.limit, size_ - passed));
+  const std::int64_t begin = query.reverse ? passed : size_ - passed - length;
+
+  std::vector<std::pair<RankItem, std::int64_t>> runs;
+  runs.reserve(length);
+  ranks_.Visit(begin, begin + length, [&](const RankItem& item, std::int64_t skipped) {
+    runs.emplace_back(item, skipped);
+    buckets_[item.bucket]->PrefetchSlots();
+  });
+  for (const auto& run : runs) buckets_[run.first.bucket]->PrefetchSuffix(0);
+
+  Page page;
+  page.entries.reserve(length);
+  for (auto [item, skipped] : runs) {
+    const Bucket& bucket = *buckets_[item.bucket];
+    for (std::size_t slot = 0; item.weight > 0; ++slot) {
+      if (bucket.count(slot) != item.count || skipped-- > 0) continue;
+      Entry& entry = page.entries.emplace_back();
+      entry.key.reserve(bucket.prefix().size() + bucket.suffix(slot).size());
+      entry.key.append(bucket.prefix()).append(bucket.suffix(slot));
+      entry.count = item.count;
+      --item.weight;
+    }
+  }
+  if (!query.reverse) std::ranges::reverse(page.entries);
+  if (query.placed && !page.entries.empty()) {
+    page.ahead = passed;
+    page.above = size_ - CountBelow(page.entries.front().count, Place{});
+  }
+  return page;
+}
+
+void RankedSet::ReadPositions(Ties ties, std::span<PositionRead> positions) const {
+  const std::array sets = {this};
+  std::array<CounterRead, kGroupReads> reads;
+  std::array<RankItem, kGroupReads> queries;
+  while (!positions.empty()) {
+    const std::size_t used = std::min(kGroupReads, positions.size());
+    for (std::size_t i = 0; i < used; ++i) reads[i].key = positions[i].key;
+    ReadGroup(sets, std::span(reads).first(used));
+    for (std::size_t i = 0; i < used; ++i) {
+      queries[i] = {reads[i].count, ties == Ties::kOrdered ? PlaceOf(reads[i].hint).bucket : 0};
+      if (queries[i].bucket != kNoBucket) buckets_[queries[i].bucket]->PrefetchSlots();
+    }
+    ranks_.WeighBefore(order_, std::span(queries).first(used));
+    for (std::size_t i = 0; i < used; ++i) {
+      std::size_t behind = queries[i].weight;  // Itself included.
+      if (queries[i].bucket != kNoBucket) {
+        behind +=
+            buckets_[queries[i].bucket]->Ties(reads[i].count, PlaceOf(reads[i].hint).slot) + 1;
+      }
+      positions[i].exists = reads[i].exists;
+      positions[i].count = reads[i].count;
+      positions[i].ahead = reads[i].exists ? size_ - static_cast<std::int64_t>(behind) : 0;
+    }
+    positions = positions.subspan(used);
+  }
+}
+
+void RankedSet::Scan(std::string_view from,
+                     absl::FunctionRef<bool(std::string_view, Count)> visit) const {
+  std::array<char, kMaxKeyBytes> key;
+  for (auto [id, slot] = Locate(from); id != kNoBucket; id = order_.next(id), slot = 0) {
+    if (order_.next(id) != kNoBucket) buckets_[order_.next(id)]->PrefetchSlots();
+    const Bucket& bucket = *buckets_[id];
+    char* const rest = std::ranges::copy(bucket.prefix(), key.data()).out;
+    for (; slot < bucket.size(); ++slot) {
+      const char* const end = std::ranges::copy(bucket.suffix(slot), rest).out;
+      if (!visit(std::string_view(key.data(), end), bucket.count(slot))) return;
+    }
+  }
+}
+
+}  // namespace tally::ranked
