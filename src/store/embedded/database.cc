@@ -1,0 +1,200 @@
+#include "store/embedded/database.h"
+
+#include <rocksdb/convenience.h>
+#include <rocksdb/db.h>
+#include <rocksdb/experimental.h>
+#include <rocksdb/listener.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "store/embedded/keys.h"
+#include "store/embedded/rocksdb_options.h"
+
+namespace tally::embedded {
+namespace {
+
+std::string_view ViewOf(const rocksdb::Slice& slice) { return {slice.data(), slice.size()}; }
+
+absl::Status Checked(const rocksdb::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  return Error(ErrorCode::kUnavailable, "the store's files failed ({}); {}", status.ToString(),
+               status.IsCorruption() ? "restore a backup into a new directory" : "check the disk");
+}
+
+}  // namespace
+
+// Keeps the first failure to write, be it ours or that of a flush or compaction.
+class FailureLatch final : public rocksdb::EventListener {
+ public:
+  void Trip(const rocksdb::Status& cause) {
+    const std::scoped_lock lock(mutex_);
+    status_.Update(Error(ErrorCode::kUnavailable,
+                         "the store takes no writes since one failed ({}); free or repair the "
+                         "disk, then restart the server",
+                         cause.ToString()));
+  }
+
+  [[nodiscard]] absl::Status status() const {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+  }
+
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
+                         rocksdb::Status* cause) override {
+    Trip(*cause);
+  }
+
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*cause*/,
+                            bool* recover) override {
+    *recover = false;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  absl::Status status_;
+};
+
+struct Cursor::State {
+  std::string prefix;
+  std::string end;
+  rocksdb::Slice end_slice;
+  std::unique_ptr<rocksdb::Iterator> rows;
+};
+
+Cursor::Cursor(const Database& database, Family family, std::string_view prefix,
+               const Moment& moment)
+    : state_(std::make_unique<State>()) {
+  state_->prefix = prefix;
+  state_->end = KeyAfterAll(prefix);
+  state_->end_slice = state_->end;
+  rocksdb::ReadOptions options;
+  options.snapshot = moment.get();
+  options.iterate_upper_bound = &state_->end_slice;
+  options.fill_cache = false;
+  state_->rows.reset(database.db_->NewIterator(options, database.handle(family)));
+}
+
+Cursor::~Cursor() = default;
+
+bool Cursor::First() { return Seek(state_->prefix); }
+
+bool Cursor::Seek(std::string_view key) {
+  state_->rows->Seek(std::max<std::string_view>(key, state_->prefix));
+  return state_->rows->Valid();
+}
+
+bool Cursor::Next() {
+  state_->rows->Next();
+  return state_->rows->Valid();
+}
+
+std::string_view Cursor::key() const { return ViewOf(state_->rows->key()); }
+std::string_view Cursor::value() const { return ViewOf(state_->rows->value()); }
+absl::Status Cursor::status() const { return Checked(state_->rows->status()); }
+
+Writes::Writes(const Database& database)
+    : database_(database), batch_(std::make_unique<rocksdb::WriteBatch>()) {}
+
+Writes::~Writes() = default;
+
+void Writes::Put(Family family, std::string_view key, std::string_view value) {
+  TALLY_CHECK(batch_->Put(database_.handle(family), key, value).ok());
+}
+
+void Writes::Delete(Family family, std::string_view key) {
+  TALLY_CHECK(batch_->Delete(database_.handle(family), key).ok());
+}
+
+void Writes::DeleteAll(Family family, std::string_view prefix) {
+  TALLY_CHECK(batch_->DeleteRange(database_.handle(family), prefix, KeyAfterAll(prefix)).ok());
+}
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& options) {
+  std::unique_ptr<Database> database(new Database);
+  database->path_ = options.path;
+  database->failure_ = std::make_shared<FailureLatch>();
+  rocksdb::DBOptions shared = SharedOptions(options);
+  shared.listeners.push_back(database->failure_);
+
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  rocksdb::DB* db = nullptr;
+  TALLY_RETURN_IF_ERROR(
+      Checked(rocksdb::DB::Open(shared, options.path, FamilyOptions(options), &handles, &db)));
+  database->db_.reset(db);
+  std::ranges::copy(handles, database->handles_.begin());
+  return database;
+}
+
+Database::~Database() {
+  if (!db_) return;
+  for (rocksdb::ColumnFamilyHandle* family : handles_) db_->DestroyColumnFamilyHandle(family);
+}
+
+CommitResult Database::Write(const Writes& writes) {
+  const std::scoped_lock lock(write_mutex_);
+  if (absl::Status health = Health(); !health.ok()) return {Outcome::kRejected, health};
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  const rocksdb::Status status = db_->Write(options, writes.batch_.get());
+  if (status.ok()) return {};
+  failure_->Trip(status);
+  return {Outcome::kUnknown, Health()};
+}
+
+absl::Status Database::Health() const { return failure_->status(); }
+
+absl::StatusOr<std::optional<std::string>> Database::Get(Family family,
+                                                         std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status = db_->Get({}, handle(family), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  TALLY_RETURN_IF_ERROR(Checked(status));
+  return value;
+}
+
+absl::Status Database::GetMany(Family family, std::span<const std::string> keys,
+                               absl::FunctionRef<void(std::size_t, std::string_view)> found) const {
+  const std::vector<rocksdb::Slice> slices(keys.begin(), keys.end());
+  std::vector<rocksdb::PinnableSlice> values(keys.size());
+  std::vector<rocksdb::Status> statuses(keys.size());
+  db_->MultiGet({}, handle(family), keys.size(), slices.data(), values.data(), statuses.data());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (statuses[i].IsNotFound()) continue;
+    TALLY_RETURN_IF_ERROR(Checked(statuses[i]));
+    found(i, ViewOf(values[i]));
+  }
+  return absl::OkStatus();
+}
+
+Moment Database::Freeze() const {
+  return {db_->GetSnapshot(),
+          [this](const rocksdb::Snapshot* held) { db_->ReleaseSnapshot(held); }};
+}
+
+absl::Status Database::DropJournalBefore(std::string_view end) {
+  const rocksdb::Slice limit = end;
+  return Checked(rocksdb::DeleteFilesInRange(db_.get(), handle(Family::kJournal), nullptr, &limit,
+                                             /*include_end=*/false));
+}
+
+absl::Status Database::Reclaim(Family family, std::string_view prefix) {
+  const std::string end = KeyAfterAll(prefix);
+  const rocksdb::Slice first = prefix;
+  const rocksdb::Slice last = end;
+  TALLY_RETURN_IF_ERROR(Checked(db_->Flush({}, handle(family))));
+  return Checked(
+      rocksdb::experimental::SuggestCompactRange(db_.get(), handle(family), &first, &last));
+}
+
+std::uint64_t Database::TableBytes() const {
+  std::uint64_t bytes = 0;
+  db_->GetAggregatedIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  return bytes;
+}
+
+absl::Status Database::Malformed(std::string_view what) const {
+  return Checked(rocksdb::Status::Corruption(fmt::format("{} in {}", what, path_)));
+}
+
+}  // namespace tally::embedded

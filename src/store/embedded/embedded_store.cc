@@ -1,0 +1,105 @@
+#include "store/embedded/embedded_store.h"
+
+#include <optional>
+#include <utility>
+
+#include "store/embedded/open.h"
+#include "store/embedded/recovery.h"
+#include "store/embedded/snapshot.h"
+
+namespace tally::embedded {
+namespace {
+
+class EmbeddedTransaction final : public Transaction {
+ public:
+  EmbeddedTransaction(Store& store, Committer& committer) : store_(store), committer_(committer) {}
+
+  absl::Status Read(const Lookup& lookup) override { return store_.Read(lookup); }
+
+  // An unknown outcome stays unknown until the next start-up reads the disk.
+  CommitResult Commit(const Batch& batch) override {
+    if (!result_) result_ = committer_.Commit(batch);
+    return *result_;
+  }
+
+ private:
+  Store& store_;
+  Committer& committer_;
+  std::optional<CommitResult> result_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<EmbeddedStore>> EmbeddedStore::Open(const StoreOptions& options,
+                                                                   const Tuning& tuning) {
+  TALLY_ASSIGN_OR_RETURN(auto directory, Directory::Claim(options.location));
+  const auto expired = [now = options.environment.now](std::string_view value) {
+    return MarkHasExpired(value, absl::ToUnixSeconds(now()));
+  };
+  TALLY_ASSIGN_OR_RETURN(auto database, Database::Open({.path = directory->database_path(),
+                                                        .create = directory->is_new(),
+                                                        .expired = expired,
+                                                        .env = tuning.env}));
+  if (directory->is_new()) TALLY_RETURN_IF_ERROR(directory->FinishCreating());
+
+  std::unique_ptr<EmbeddedStore> store(
+      new EmbeddedStore(std::move(directory), std::move(database), options, tuning));
+  TALLY_RETURN_IF_ERROR(store->marks_.Load());
+  TALLY_ASSIGN_OR_RETURN(const std::uint64_t checkpoint,
+                         Recover(*store->database_, options.environment.now(), store->sets_));
+  store->upkeep_.Start(checkpoint);
+  return store;
+}
+
+EmbeddedStore::EmbeddedStore(std::unique_ptr<Directory> directory,
+                             std::unique_ptr<Database> database, const StoreOptions& options,
+                             const Tuning& tuning)
+    // No second try can settle an unknown outcome, so there is nothing to be patient for.
+    : traits_{.commit_interval = options.commit_interval.value_or(absl::ZeroDuration()),
+              .commit_patience = absl::ZeroDuration()},
+      directory_(std::move(directory)),
+      database_(std::move(database)),
+      upkeep_(*database_, sets_, options.environment, tuning) {}
+
+std::unique_ptr<Transaction> EmbeddedStore::Begin(std::span<const Claim> /*claims*/) {
+  return std::make_unique<EmbeddedTransaction>(*this, committer_);
+}
+
+absl::Status EmbeddedStore::Read(const Lookup& lookup) {
+  TALLY_RETURN_IF_ERROR(marks_.Read(lookup.marks));
+  return reader_.Read(lookup);
+}
+
+absl::StatusOr<Page> EmbeddedStore::ReadPage(const SetName& set, const PageQuery& query) {
+  Page page;
+  TALLY_RETURN_IF_ERROR(reader_.WithRanking(
+      set, [&](const ranked::RankedSet& counters) { page = counters.ReadPage(query); }));
+  return page;
+}
+
+absl::Status EmbeddedStore::ReadPositions(const SetName& set, Ties ties,
+                                          std::span<PositionRead> positions) {
+  for (PositionRead& position : positions) position = {.key = position.key};
+  return reader_.WithRanking(
+      set, [&](const ranked::RankedSet& counters) { counters.ReadPositions(ties, positions); });
+}
+
+absl::StatusOr<std::vector<Entry>> EmbeddedStore::ScanKeys(const SetName& set,
+                                                           const KeyQuery& query) {
+  return reader_.ScanKeys(set, query);
+}
+
+absl::StatusOr<MarkPage> EmbeddedStore::ScanMarks(const MarkQuery& query) {
+  return marks_.Scan(query);
+}
+
+absl::Status EmbeddedStore::Snapshot(const SnapshotSink& sink) {
+  return SendSnapshot(*database_, upkeep_, sink);
+}
+
+}  // namespace tally::embedded
+
+absl::StatusOr<std::unique_ptr<tally::Store>> tally::OpenEmbeddedStore(
+    const StoreOptions& options) {
+  return embedded::EmbeddedStore::Open(options, {});
+}

@@ -1,0 +1,90 @@
+// The sets that are in memory: every all-time set, the calendar sets of the present, and the old
+// ones that are in use. Any other set is whole on disk, and is read and changed there.
+#pragma once
+
+#include <absl/container/btree_set.h>
+#include <absl/synchronization/mutex.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/string_map.h"
+#include "store/embedded/database.h"
+#include "store/embedded/journal.h"
+#include "store/ranked/ranked_set.h"
+
+namespace tally::embedded {
+
+struct Resident {
+  Resident(std::string_view set_key, std::size_t expected_size)
+      : counters(expected_size), key(set_key) {}
+
+  std::uint64_t changed_at = 0;  // The last journal record that named it.
+  // Rounds of upkeep since it was last written or ranked.
+  std::atomic<std::uint32_t> idle_rounds = 0;
+  ranked::RankedSet counters;
+  const std::string key;
+};
+
+// A set stays in memory for as long as anyone holds one of these.
+using Pin = std::shared_ptr<Resident>;
+
+// A batch's changes, in ascending order of key, to a set that it found on disk only.
+struct LateWrites {
+  std::string_view set_key;
+  std::vector<CounterWrite> counters;
+};
+
+// One lock guards all the sets, so readers see a batch whole. Nobody holds it while using the disk.
+class ResidentSets {
+ public:
+  explicit ResidentSets(const Database& database) : database_(database) {}
+
+  // Hold it, as a reader, to call the methods below and to look into a Resident.
+  [[nodiscard]] absl::Mutex* mutex() const { return &mutex_; }
+  // Null if the set is not in memory.
+  [[nodiscard]] const Pin& Find(std::string_view set_key) const;
+  [[nodiscard]] const StringMap<Pin>& all() const { return sets_; }
+  [[nodiscard]] std::vector<std::string> PeriodsOf(std::string_view life) const;
+  [[nodiscard]] JournalPosition position() const { return position_; }
+
+  // The rest take the lock themselves.
+
+  // Brings a set into memory, while commits go on. Null if it is empty, unless `even_if_empty`.
+  absl::StatusOr<Pin> Load(std::string_view set_key, bool even_if_empty = false);
+  // Shows a record that is durable. `sets` are those that it names, and may be new.
+  void Apply(const JournalRecord& record, std::size_t record_bytes, std::span<const Pin> sets,
+             std::span<const LateWrites> late = {});
+  // Drops a set from memory, unless it is pinned or has changed since this checkpoint.
+  void Evict(std::string_view set_key, std::uint64_t checkpoint);
+  // The sets that were dropped, for a thread that has the time to free them.
+  std::vector<Pin> TakeDropped();
+  // Before the first record is applied.
+  void StartAfter(std::uint64_t sequence) { position_.sequence = sequence; }
+
+ private:
+  void Admit(const Pin& set);
+  void Drop(std::string_view set_key);
+  void ApplyLate(const LateWrites& late);
+
+  const Database& database_;
+  const Pin none_;
+  std::mutex load_mutex_;  // One load at a time, and no eviction during it. Comes before `mutex_`.
+  mutable absl::Mutex mutex_;
+  StringMap<Pin> sets_;
+  absl::btree_set<std::string_view> ordered_keys_;  // Of `sets_`.
+  JournalPosition position_;
+  std::vector<Pin> dropped_;
+  // The set that is being loaded, and what was written to its pages meanwhile.
+  std::string loading_;
+  std::vector<std::pair<std::string, std::optional<Count>>> missed_;
+};
+
+}  // namespace tally::embedded

@@ -1,0 +1,34 @@
+// Answers the reads of sets, from memory or from disk as each set lies. Safe on any thread.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <string>
+#include <vector>
+
+#include "store/embedded/database.h"
+#include "store/embedded/resident_sets.h"
+#include "store/store.h"
+
+namespace tally::embedded {
+
+class SetReader {
+ public:
+  SetReader(const Database& database, ResidentSets& sets) : database_(database), sets_(sets) {}
+
+  // All of the look-up but its marks.
+  absl::Status Read(const Lookup& lookup) const;
+  absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) const;
+  // Pages hold no ranking, so an old period is brought into memory for this. An empty set may go
+  // without a call.
+  absl::Status WithRanking(const SetName& set,
+                           absl::FunctionRef<void(const ranked::RankedSet&)> read) const;
+
+ private:
+  absl::Status ReadPeriods(PeriodsRead& read) const;
+
+  const Database& database_;
+  ResidentSets& sets_;
+};
+
+}  // namespace tally::embedded
