@@ -23,7 +23,7 @@ absl::Status RunServe(const Arguments& arguments) {
   if (const auto interval_ms = arguments.Integer("--commit-interval-ms")) {
     options.store.commit_interval = absl::Milliseconds(*interval_ms);
   }
-  const absl::Status status = Serve(std::move(options));
+  absl::Status status = Serve(std::move(options));
   if (!status.ok() && CodeOf(status) == ErrorCode::kInvalid) return WrongCall(MessageOf(status));
   return status;
 }

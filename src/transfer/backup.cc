@@ -33,7 +33,7 @@ absl::Status WriteBackup(Engine& engine, const Caller& caller,
                                                : absl::OkStatus();
   };
 
-  const absl::Status status = engine.store().Snapshot({on_mark, on_counters});
+  absl::Status status = engine.store().Snapshot({on_mark, on_counters});
   if (status.ok()) return writer.Finish();
   writer.Abandon(status);
   return status;

@@ -150,7 +150,7 @@ void BackupWriter::EndRecord() {
 absl::Status BackupWriter::Flush() {
   digest_.Add(buffer_);
   written_ = true;
-  const absl::Status status = write_(buffer_);
+  absl::Status status = write_(buffer_);
   buffer_.clear();
   return status;
 }

@@ -5,6 +5,7 @@
 
 #include <absl/time/time.h>
 
+#include <boost/json/value.hpp>
 #include <functional>
 #include <span>
 #include <string>
@@ -14,10 +15,6 @@
 #include "core/records.h"
 #include "store/store.h"
 #include "transfer/sha256.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace tally::transfer {
 

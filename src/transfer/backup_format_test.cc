@@ -38,9 +38,9 @@ StoredMark Gift() {
 }
 
 TEST(BackupFormat, GivesBackWhatWasWrittenInRecordsOfBoundedSize) {
-  std::vector<Entry> entries;
-  for (Count i = 0; i < 2500; ++i) {
-    entries.push_back({std::string(i < 1200 ? 1 : 900, '"') + std::to_string(i), INT64_MAX - i});
+  std::vector<Entry> entries(2500);
+  for (Count i = 0; i < std::ssize(entries); ++i) {
+    entries[i] = {std::string(i < 1200 ? 1 : 900, '"') + std::to_string(i), INT64_MAX - i};
   }
   const std::vector<StoredMark> marks = {Gift()};
   const auto records = RecordsOf(BackupOf(entries, marks));

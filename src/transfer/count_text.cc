@@ -5,7 +5,6 @@
 #include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
-#include <charconv>
 #include <cmath>
 #include <string>
 
@@ -29,9 +28,7 @@ bool MatchWholePart(const std::string& text, bool decimal_comma, std::string& wh
 
 absl::StatusOr<Count> ParseCount(std::string_view text, bool decimal_comma) {
   Count count = 0;
-  const char* end = text.data() + text.size();
-  const auto plain = std::from_chars(text.data(), end, count);
-  if (plain.ec == std::errc() && plain.ptr == end) return count;
+  if (absl::SimpleAtoi(AbslView(text), &count)) return count;
 
   std::string ascii = absl::StrReplaceAll(
       AbslView(text),

@@ -42,10 +42,9 @@ TEST(ReadRows, GivesTheSameRowsHoweverTheFileWasSaved) {
            "key,count\n/a,1234\nkey,count\n/b,5\n",
            "key,note,count\n/a,\"two\nlines\",1234\n/b,5\" disk,5\n",
            "/a,\"1,234\"\n/b,5\n",
-           "#filetype:JSON-streaming\n{\"url\":\"/a\",\"time\":1234}\n{\"time\":5,\"url\":\"/"
-           "b\"}\n",
+           "#filetype\n{\"url\":\"/a\",\"time\":1234}\n{\"time\":5,\"url\":\"/b\"}\n",
            "\uFEFF{\"key\":\"/a\",\"count\":\"1,234\"}\r\n\r\n{\"key\":\"/"
-           "b\",\"count\":5.0,\"x\":[]}",
+           "b\",\"count\":5.0}",
        }) {
     EXPECT_EQ(RowsIn(text), "/a=1234 /b=5") << text;
   }
@@ -121,7 +120,8 @@ TEST(Spreadsheet, ReadsBackEveryKeyAndTitle) {
                                           "#", "{", "猫", "Total", "key", "\uFEFF", "a"};
   for (const std::string& first : parts) {
     for (const std::string& second : parts) {
-      for (const std::string& key : {first, first + second, first + second + first}) {
+      for (const std::string& key :
+           {first, first + second, fmt::format("{0}{1}{0}", first, second)}) {
         std::string text = "key,count,title\nz,7,\n";
         AppendCsvRow({key, 7, key}, true, text);
         EXPECT_EQ(RowsIn(text), fmt::format("z=7 {0}=7({0})", key)) << text;

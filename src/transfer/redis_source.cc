@@ -129,7 +129,7 @@ class RedisReader {
     } else {
       count = Error(ErrorCode::kInvalid, "its value is not a number");
     }
-    const absl::Status status = count.ok() ? sink_({key, *count}) : count.status();
+    absl::Status status = count.ok() ? sink_({key, *count}) : count.status();
     if (status.ok()) return status;
     return Error(CodeOf(status), "{} in Redis: {}", Quote(key), MessageOf(status));
   }
