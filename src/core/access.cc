@@ -92,17 +92,20 @@ absl::Status CheckPublicWrite(const Caller& caller, const Operation& operation,
   return absl::OkStatus();
 }
 
+absl::Status WrongProject() {
+  return Error(ErrorCode::kUnauthorized,
+               "this ID token is not of the project that the board's firebase_project names");
+}
+
 absl::Status CheckPublic(const Caller& caller, const Operation& operation, const Demand& demand,
                          const Board* board, bool open) {
-  if (demand.scope != Scope::kBoard || demand.right == Right::kAdmin || board == nullptr) {
-    return NeedsToken();
-  }
+  if (demand.scope != Scope::kBoard || demand.right == Right::kAdmin) return NeedsToken();
+  if (board == nullptr) return caller.firebase_uid.empty() ? NeedsToken() : WrongProject();
   const Settings& settings = board->settings;
   Rights rights = settings.public_rights;
   if (!caller.firebase_uid.empty()) {
     if (settings.firebase_project.empty() || caller.firebase_project != settings.firebase_project) {
-      return Error(ErrorCode::kUnauthorized,
-                   "this ID token is not of the project that the board's firebase_project names");
+      return WrongProject();
     }
     rights.Add(Right::kRead);
     rights.Add(Right::kIncrement);

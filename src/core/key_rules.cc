@@ -125,6 +125,12 @@ absl::Status Apply(Step& step, const DeleteKey& deletion) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
   TALLY_ASSIGN_OR_RETURN(const std::string_view key, step.Normalize(deletion.key));
   step.workspace.HoldExclusively(step.board_id);
+  if (std::ranges::any_of(step.board().jobs, [&](const Job& job) {
+        return job.kind == Job::Kind::kMerge && job.key == key;
+      })) {
+    return Error(ErrorCode::kUnavailable, "{} is still being merged; try again shortly",
+                 Quote(key));
+  }
   step.result.key = key;
   step.result.existed = step.counters().exists(step.AllTime(key));
   for (const SetId set : EverySet(step)) {

@@ -133,7 +133,8 @@ absl::StatusOr<Committer::Attempt> Committer::Send(Transaction& transaction, con
         return result.cause;
       case Outcome::kUnknown:
         ++statistics_.unknown_outcomes;
-        if (BackOff(attempt, deadline)) continue;
+        // However long the silence took, asking once more may settle it.
+        if (BackOff(attempt, attempt == 0 ? absl::InfiniteFuture() : deadline)) continue;
         spdlog::warn("gave up on learning the outcome of a commit: {}", MessageOf(result.cause));
         return Error(ErrorCode::kOutcomeUnknown,
                      "the store did not say whether this was applied ({}); send it again with the "

@@ -125,7 +125,7 @@ absl::Status Gate::Identify(Request& request, absl::Time now) {
     admission.role = Role::kToken;
     const std::string_view name = NameInSecret(caller.token);
     if (name.empty()) return BadToken();
-    if (shared_ && !caller.address.empty() && !catalog_.Has(MarkKind::kToken, name)) {
+    if (shared_ && !catalog_.Has(MarkKind::kToken, name)) {
       TALLY_RETURN_IF_ERROR(LimitGuesses(caller, 1, now));
     }
     TALLY_ASSIGN_OR_RETURN(const TokenPtr token, catalog_.ResolveToken(name));
@@ -148,6 +148,7 @@ absl::Status Gate::Identify(Request& request, absl::Time now) {
 }
 
 absl::Status Gate::LimitGuesses(const Caller& caller, std::int64_t guesses, absl::Time now) {
+  if (caller.address.empty()) return absl::OkStatus();  // The server, checking on a stream.
   // By address alone: anyone can get an ID token for a project of their own.
   const Allowance allowance = Allowance::Guesses(absl::HashOf(AbslView(caller.address)));
   TALLY_RETURN_IF_ERROR(limiter_.Check(allowance, guesses, now));
@@ -181,7 +182,10 @@ absl::Status Gate::LimitRate(const Request& request, const Known& known, absl::T
   absl::InlinedVector<Cost, 2> costs;
   for (std::size_t i = 0; i < request.operations.size(); ++i) {
     const Operation& operation = request.operations[i];
-    if (!request.results[i].status.ok() || operation.board.empty()) continue;
+    if (!request.results[i].status.ok() || operation.board.empty() ||
+        std::holds_alternative<Authorize>(operation.action)) {
+      continue;
+    }
     const Allowance allowance = (MayCount(operation) ? Allowance::Writes : Allowance::Reads)(
         request.admission.visitor, operation.board, known.boards.at(operation.board)->settings);
     auto* cost = std::ranges::find(costs, allowance.account,

@@ -1,0 +1,1 @@
+tally_library(engine_testing TEST_ONLY LIBS tally_engine tally_simulated GTest::gmock)
