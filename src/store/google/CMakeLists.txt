@@ -1,0 +1,1 @@
+tally_library(google LIBS tally_google_api spdlog::spdlog)

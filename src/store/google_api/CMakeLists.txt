@@ -1,0 +1,1 @@
+tally_library(google_api LIBS tally_fetch tally_store)
