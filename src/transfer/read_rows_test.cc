@@ -43,8 +43,7 @@ TEST(ReadRows, GivesTheSameRowsHoweverTheFileWasSaved) {
            "key,note,count\n/a,\"two\nlines\",1234\n/b,5\" disk,5\n",
            "/a,\"1,234\"\n/b,5\n",
            "#filetype\n{\"url\":\"/a\",\"time\":1234}\n{\"time\":5,\"url\":\"/b\"}\n",
-           "\uFEFF{\"key\":\"/a\",\"count\":\"1,234\"}\r\n\r\n{\"key\":\"/"
-           "b\",\"count\":5.0}",
+           "\uFEFF{\"key\":\"/a\",\"hits\":\"1,234\"}\r\n\r\n{\"key\":\"/b\",\"hits\":5.0}",
        }) {
     EXPECT_EQ(RowsIn(text), "/a=1234 /b=5") << text;
   }

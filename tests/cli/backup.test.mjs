@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
-import { eventually, startServer, temporaryDirectory } from '../support/server.mjs';
+import { startServer, temporaryDirectory } from '../support/server.mjs';
 import { clientOf, closed, fileWith, interrupt, numberedCounts, run, startProxy } from './support.mjs';
 
 const source = await startServer();
@@ -137,5 +137,6 @@ test('a backup in format 1 restores', async (t) => {
   await target('restore', new URL('format-1.backup', import.meta.url).pathname);
   assert.equal(await target('export', 'likes', '--titles'), 'key,count,title\n/new,2,News\n');
   assert.match(await target('get', 'likes', '/old', '--user', 'ada'), /\/new +2 +1/);
-  await eventually(async () => assert.match(await target('token'), /^app +likes=read$/m));
+  assert.match(await target('token'), /^app +likes=read$/m);
+  assert.match(await target('export', 'likes', '--window', 'day', '--at', '2026-10-24'), /new,2/);
 });

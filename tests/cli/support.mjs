@@ -70,11 +70,15 @@ export async function startProxy(server, onReply) {
   const proxy = createServer(async (request, response) => {
     try {
       const body = await buffer(request);
-      const sent = body.length > 0 ? body : undefined;
-      const { status, text } = await server.request(request.method, request.url, sent);
-      const passed = await onReply({ path: request.url, body: String(body), reply: text });
+      const answer = await fetch(server.url + request.url, {
+        method: request.method,
+        headers: { authorization: request.headers.authorization },
+        body: body.length > 0 ? body : undefined,
+      });
+      const reply = await answer.text();
+      const passed = await onReply({ path: request.url, body: String(body), reply });
       if (passed === null) response.destroy();
-      else response.writeHead(status).end(passed);
+      else response.writeHead(answer.status).end(passed);
     } catch {
       response.destroy();
     }
