@@ -6,7 +6,7 @@
 #include "core/key.h"
 #include "engine/cursor.h"
 #include "engine/listings.h"
-#include "engine/ranked_set.h"
+#include "engine/visible_ranking.h"
 
 namespace tally {
 namespace {
@@ -65,7 +65,7 @@ class RequestQueries {
   }
 
   absl::Status Run(const Range& range, Result& result) {
-    RankedSet set = Ranked({});
+    VisibleRanking set = Ranked({});
     const std::int64_t stored_size = result.position;
     TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(stored_size));
     const std::int64_t start =
@@ -99,7 +99,7 @@ class RequestQueries {
       positions.push_back({.key = request_.results[i].key});
     }
     index_ += positions.size() - 1;
-    RankedSet set = Ranked({});
+    VisibleRanking set = Ranked({});
     absl::Status status = set.Indexes(positions);
     for (std::size_t i = 0; i < positions.size(); ++i) {
       const bool descending = std::get<IndexOf>(request_.operations[first + i].action).descending;
@@ -155,7 +155,7 @@ class RequestQueries {
     return detail.status();
   }
 
-  static absl::Status GiveIndex(RankedSet& set, const PositionRead& position, bool descending,
+  static absl::Status GiveIndex(VisibleRanking& set, const PositionRead& position, bool descending,
                                 Result& result) {
     std::int64_t index = position.ahead;
     if (!descending) {
@@ -195,7 +195,9 @@ class RequestQueries {
                  span.unit == Window::Unit::kAllTime ? "" : PeriodOf(span.unit, span.last));
   }
 
-  [[nodiscard]] RankedSet Ranked(const Span& span) const { return {store_, *board_, SetIn(span)}; }
+  [[nodiscard]] VisibleRanking Ranked(const Span& span) const {
+    return {store_, *board_, SetIn(span)};
+  }
 
   [[nodiscard]] bool is_public() const {
     return request_.admission.role == Admission::Role::kPublic;

@@ -18,9 +18,9 @@ namespace tally {
 std::vector<RankedItem> WithRanks(std::vector<Entry> entries, std::int64_t ahead = 0,
                                   std::int64_t above = 0);
 
-class RankedSet {
+class VisibleRanking {
  public:
-  RankedSet(Store& store, const Board& board, SetName set)
+  VisibleRanking(Store& store, const Board& board, SetName set)
       : store_(store), hidden_(board.settings.hidden), set_(std::move(set)) {}
 
   absl::StatusOr<std::vector<RankedItem>> After(const std::optional<Entry>& after,

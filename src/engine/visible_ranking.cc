@@ -1,4 +1,4 @@
-#include "engine/ranked_set.h"
+#include "engine/visible_ranking.h"
 
 #include <algorithm>
 
@@ -23,7 +23,7 @@ std::vector<RankedItem> WithRanks(std::vector<Entry> entries, std::int64_t ahead
   return items;
 }
 
-absl::StatusOr<Page> RankedSet::PageWithHidden(PageQuery query) {
+absl::StatusOr<Page> VisibleRanking::PageWithHidden(PageQuery query) {
   // Few hidden keys fall on one page, and some stores bill for each entry read.
   constexpr std::size_t kLikelyHidden = 8;
   const std::size_t wanted = query.limit;
@@ -37,7 +37,7 @@ absl::StatusOr<Page> RankedSet::PageWithHidden(PageQuery query) {
   return store_.ReadPage(set_, query);
 }
 
-absl::StatusOr<std::vector<Count>> RankedSet::HiddenCounts() {
+absl::StatusOr<std::vector<Count>> VisibleRanking::HiddenCounts() {
   std::vector<CounterRead> reads;
   reads.reserve(hidden_.size());
   for (const std::string& key : hidden_) reads.push_back({.key = key});
@@ -50,7 +50,7 @@ absl::StatusOr<std::vector<Count>> RankedSet::HiddenCounts() {
   return counts;
 }
 
-absl::StatusOr<std::vector<std::int64_t>> RankedSet::HiddenIndexes() {
+absl::StatusOr<std::vector<std::int64_t>> VisibleRanking::HiddenIndexes() {
   std::vector<PositionRead> reads;
   reads.reserve(hidden_.size());
   for (const std::string& key : hidden_) reads.push_back({.key = key});
@@ -63,8 +63,8 @@ absl::StatusOr<std::vector<std::int64_t>> RankedSet::HiddenIndexes() {
   return indexes;
 }
 
-absl::StatusOr<std::vector<RankedItem>> RankedSet::After(const std::optional<Entry>& after,
-                                                         std::size_t limit) {
+absl::StatusOr<std::vector<RankedItem>> VisibleRanking::After(const std::optional<Entry>& after,
+                                                              std::size_t limit) {
   TALLY_ASSIGN_OR_RETURN(
       Page page, PageWithHidden({.after = after, .limit = limit, .placed = after.has_value()}));
   const auto is_hidden = [&](const auto& item) { return hidden_.contains(item.key); };
@@ -82,8 +82,8 @@ absl::StatusOr<std::vector<RankedItem>> RankedSet::After(const std::optional<Ent
   return items;
 }
 
-absl::StatusOr<std::vector<RankedItem>> RankedSet::Around(std::string_view key,
-                                                          std::size_t around) {
+absl::StatusOr<std::vector<RankedItem>> VisibleRanking::Around(std::string_view key,
+                                                               std::size_t around) {
   if (hidden_.contains(key)) return std::vector<RankedItem>();
   // The neighbours come from one page, so that they agree. The key may move out of it meanwhile.
   constexpr int kAttempts = 4;
@@ -111,13 +111,13 @@ absl::StatusOr<std::vector<RankedItem>> RankedSet::Around(std::string_view key,
   return WithRanks({{std::string(key), own.count}}, above, above);
 }
 
-absl::StatusOr<std::int64_t> RankedSet::VisibleSize(std::int64_t size) {
+absl::StatusOr<std::int64_t> VisibleRanking::VisibleSize(std::int64_t size) {
   TALLY_ASSIGN_OR_RETURN(const std::vector<Count> hidden, HiddenCounts());
   return std::max<std::int64_t>(size - std::ssize(hidden), 0);
 }
 
-absl::StatusOr<std::vector<Entry>> RankedSet::Slice(std::int64_t start, std::size_t limit,
-                                                    bool descending, std::int64_t size) {
+absl::StatusOr<std::vector<Entry>> VisibleRanking::Slice(std::int64_t start, std::size_t limit,
+                                                         bool descending, std::int64_t size) {
   if (start > 0) {
     TALLY_ASSIGN_OR_RETURN(std::vector<std::int64_t> hidden, HiddenIndexes());
     if (!descending) std::ranges::reverse(hidden);
@@ -132,7 +132,7 @@ absl::StatusOr<std::vector<Entry>> RankedSet::Slice(std::int64_t start, std::siz
   return std::move(page.entries);
 }
 
-absl::Status RankedSet::Indexes(std::span<PositionRead> positions) {
+absl::Status VisibleRanking::Indexes(std::span<PositionRead> positions) {
   TALLY_RETURN_IF_ERROR(store_.ReadPositions(set_, Ties::kOrdered, positions));
   if (hidden_.empty()) return absl::OkStatus();
   TALLY_ASSIGN_OR_RETURN(const std::vector<std::int64_t> hidden, HiddenIndexes());
