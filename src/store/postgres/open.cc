@@ -32,7 +32,8 @@ class PostgresStore final : public Store {
             .catalog_age = absl::Milliseconds(250),
             .change_interval = absl::Milliseconds(200),
             .commit_interval = options_.commit_interval.value_or(absl::ZeroDuration()),
-            .reader_threads = 4};
+            .commit_patience = absl::Seconds(3),
+            .reader_threads = 3};
   }
 
   std::unique_ptr<Transaction> Begin(std::span<const Claim> claims) override {

@@ -39,8 +39,7 @@ constexpr auto kMigrations = std::to_array<const char*>({R"(DO $migration$ BEGIN
     count bigint NOT NULL,
     key text COLLATE "C" NOT NULL,
     PRIMARY KEY (set_id, key)
-  ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.01,
-          autovacuum_vacuum_threshold = 10000);
+  ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000);
   CREATE INDEX counters_ranking ON tally.counters (set_id, count, key);
 
   CREATE TABLE tally.marks (

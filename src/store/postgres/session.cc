@@ -12,7 +12,7 @@ constexpr std::size_t kRowsPerSecondAtWorst = 2000;
 // Every statement of ours is written for one plan: nested loops over an index that gives its ORDER
 // BY. Statistics would mislead, since a set goes from empty to millions between two ANALYZEs.
 constexpr const char* kSettings = R"(
-  SELECT set_config('statement_timeout', $1::text, true),
+  SELECT set_config('statement_timeout', $1::text, true), set_config('lock_timeout', '0', true),
          set_config('idle_in_transaction_session_timeout', $2::text, true),
          set_config('synchronous_commit', CASE current_setting('synchronous_commit')
                       WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
