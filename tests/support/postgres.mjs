@@ -125,9 +125,10 @@ export async function startPostgres({ settings = TEST_SETTINGS, standbyOf } = {}
     // Signals all its processes: SIGSTOP makes it hang rather than refuse.
     signal(name) {
       const { pid } = daemon.child;
-      process.kill(pid, name);
+      // While it is stopped, its children neither come nor go.
+      process.kill(pid, 'SIGSTOP');
       const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8');
-      for (const child of children.match(/\d+/g) ?? []) process.kill(Number(child), name);
+      for (const each of `${children} ${pid}`.match(/\d+/g)) process.kill(Number(each), name);
     },
   };
 }

@@ -1,0 +1,21 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { onEveryStore } from '../support/stores.mjs';
+import { AT_ONCE, GOOGLE_DELAYS } from './checker.mjs';
+import { checkHistory, soak } from './history.mjs';
+
+onEveryStore(({ name, shared, fresh }) => {
+  const atOnce = name === 'embedded' || name === 'postgres';
+  const kills = soak ? 1000 : atOnce ? 10 : 3;
+
+  test(`reads stay in bounds and sums are exact through ${kills} kills`, async (t) => {
+    const { unknown } = await checkHistory(t, {
+      options: Array(shared ? 3 : 1).fill(await fresh()),
+      delays: atOnce ? AT_ONCE : GOOGLE_DELAYS,
+      async faults({ kill, progress }) {
+        for (let done = 0; done < kills; done++) await kill().then(progress);
+      },
+    });
+    assert.ok(unknown > 0, 'no kill met a write');
+  });
+});
