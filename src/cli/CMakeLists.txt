@@ -1,5 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
-tally_library(cli LIBS tally_server tally_transfer CLI11::CLI11)
+tally_library(cli LIBS tally_server tally_google tally_transfer CLI11::CLI11)
 target_compile_definitions(tally_cli PRIVATE TALLY_VERSION="${PROJECT_VERSION}")
 # It runs once, and takes three times as long to compile with optimisation.
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -61,9 +61,13 @@ absl::Status Refusal(const FetchResponse& response, std::string_view url) {
 
 }  // namespace
 
+Parameter UrlFlag() {
+  return {"--url", "URL", "The server", Parameter::Kind::kText, "http://" + ServeOptions().listen};
+}
+
 std::vector<Parameter> WithServerFlags(std::vector<Parameter> parameters) {
   using enum Parameter::Kind;
-  parameters.push_back({"--url", "URL", "The server", kText, "http://" + ServeOptions().listen});
+  parameters.push_back(UrlFlag());
   parameters.push_back(
       {"--store", "DIRECTORY", "Where to find the admin token, if TALLY_TOKEN is not set", kPath});
   return parameters;

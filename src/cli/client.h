@@ -12,6 +12,7 @@
 
 namespace tally::cli {
 
+Parameter UrlFlag();
 // A command's own parameters, then those that say which server to call.
 std::vector<Parameter> WithServerFlags(std::vector<Parameter> parameters);
 

@@ -9,6 +9,7 @@ std::vector<Command> AllCommands() {
                                             RankingCommands(),
                                             {WatchCommand()},
                                             AdminCommands(),
+                                            {IndexesCommand()},
                                             {ImportCommand(), ExportCommand()},
                                             {BackupCommand(), RestoreCommand()},
                                             ManualCommands()}) {

@@ -24,6 +24,7 @@ std::vector<Command> CounterCommands();
 std::vector<Command> RankingCommands();
 Command WatchCommand();
 std::vector<Command> AdminCommands();
+Command IndexesCommand();
 Command ImportCommand();
 Command ExportCommand();
 Command BackupCommand();

@@ -7,6 +7,8 @@
 #include "cli/terminal.h"
 #include "cli/url.h"
 #include "core/key.h"
+#include "engine/system_environment.h"
+#include "store/google/commands.h"
 #include "transfer/json_text.h"
 #include "transfer/read_rows.h"
 #include "transfer/redis_source.h"
@@ -14,6 +16,10 @@
 
 namespace tally::cli {
 namespace {
+
+bool IsOnGoogle(std::string_view from) {
+  return from.starts_with("firestore://") || from.starts_with("datastore://");
+}
 
 // Each of these gives a description of what it read that holds no secret.
 
@@ -59,7 +65,13 @@ absl::StatusOr<std::string> ReadSource(const Arguments& arguments, const transfe
   const std::string from = arguments.Text("--from");
   if (from.empty()) return ReadFromFile(arguments, sink);
   if (from.starts_with("redis://")) return ReadFromRedis(arguments, sink);
-  return WrongCall("--from must start with redis://, firestore:// or datastore://");
+  if (!IsOnGoogle(from)) {
+    return WrongCall("--from must start with redis://, firestore:// or datastore://");
+  }
+  TALLY_RETURN_IF_ERROR(
+      ReadForeignCounts(from, SystemEnvironment(),
+                        [&](std::string_view key, Count count) { return sink({key, count}); }));
+  return from;
 }
 
 std::string ChangesAsJson(const ImportPreview& preview) {
@@ -96,6 +108,11 @@ absl::Status RunImport(const Arguments& arguments) {
   TALLY_ASSIGN_OR_RETURN(const ImportTarget target, FindTarget(client, arguments.Text("BOARD")));
 
   const bool add = arguments.Has("--add");
+  if (add && IsOnGoogle(arguments.Text("--from")) && !target.settings.placement.document.empty()) {
+    return WrongCall(
+        "this board already counts from an app's documents, so adding theirs could count them "
+        "twice; leave out --add");
+  }
   transfer::RowSums sums(target.settings);
   std::size_t rows = 0;
   const auto check = [&]() -> absl::StatusOr<std::pair<std::string, ImportPreview>> {

@@ -93,8 +93,7 @@ absl::StatusOr<ImportTarget> FindTarget(const Client& client, const std::string&
   if (!text.ok() && CodeOf(text.status()) == ErrorCode::kNotFound) return target;
   TALLY_RETURN_IF_ERROR(text.status());
   TALLY_ASSIGN_OR_RETURN(const json::value reply, ParseReply(*text));
-  TALLY_ASSIGN_OR_RETURN(target.settings,
-                         PatchSettings({}, json::Serialize(Member(reply, "settings"))));
+  TALLY_ASSIGN_OR_RETURN(target.settings, SettingsOf(reply));
   target.exists = true;
   target.total = IntegerAt(reply, "total");
   return target;

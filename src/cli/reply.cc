@@ -25,6 +25,10 @@ std::int64_t IntegerAt(const json::value& object, std::string_view name) {
   return number == nullptr ? 0 : *number;
 }
 
+absl::StatusOr<Settings> SettingsOf(const json::value& board) {
+  return PatchSettings({}, json::Serialize(Member(board, "settings")));
+}
+
 absl::Status PrintJson(const json::value& value) { return Print(json::Serialize(value) + '\n'); }
 
 std::string CellOf(const json::value& value) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/error.h"
+#include "core/settings.h"
 #include "fetch/json_fields.h"
 
 namespace tally::cli {
@@ -14,6 +15,7 @@ namespace tally::cli {
 absl::StatusOr<boost::json::value> ParseReply(std::string_view text);
 // 0 if it is no whole number.
 std::int64_t IntegerAt(const boost::json::value& object, std::string_view name);
+absl::StatusOr<Settings> SettingsOf(const boost::json::value& board);
 
 // On one line.
 absl::Status PrintJson(const boost::json::value& value);

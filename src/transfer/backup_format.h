@@ -1,6 +1,6 @@
 // The backup file: JSON Lines, described in docs/operating.md. A header with the version comes
-// first, then records, then the SHA-256 of all the lines before it. Records name no generation, since
-// a restore gives each board a new one.
+// first, then records, then the SHA-256 of all the lines before it. Records name no generation,
+// since a restore gives each board a new one.
 #pragma once
 
 #include <absl/time/time.h>

@@ -24,6 +24,18 @@ bool MatchWholePart(const std::string& text, bool decimal_comma, std::string& wh
          RE2::FullMatch(text, point_groups, &whole) || RE2::FullMatch(text, other, &whole);
 }
 
+// 1.234E+03 spells out every digit, whereas 1.23E+11 is what a spreadsheet leaves of a long number.
+void MovePointIfExact(std::string& text) {
+  static const RE2 scientific(R"(([+-]?\d)(?:[.,](\d+))?[eE]\+?(\d\d?))");
+  std::string first;
+  std::string digits;
+  std::size_t exponent = 0;
+  if (!RE2::FullMatch(text, scientific, &first, &digits, &exponent)) return;
+  if (digits.size() < exponent || digits.find_first_not_of('0', exponent) != std::string::npos)
+    return;
+  text = first + digits.substr(0, exponent);
+}
+
 }  // namespace
 
 absl::StatusOr<Count> ParseCount(std::string_view text, bool decimal_comma) {
@@ -41,6 +53,7 @@ absl::StatusOr<Count> ParseCount(std::string_view text, bool decimal_comma) {
                  "the count {} is ambiguous; if its point groups thousands, pass --decimal-comma",
                  Quote(text));
   }
+  MovePointIfExact(ascii);
   std::string whole;
   if (!MatchWholePart(ascii, decimal_comma, whole)) {
     return Error(ErrorCode::kInvalid, "the count {} is not a whole number with all its digits",

@@ -96,11 +96,13 @@ TEST(ParseCount, ReadsWholeNumbersAsTheyAreWritten) {
            {"1'234", 1234},
            {"\u22125", -5},
            {"007", 7},
+           {"1.2340E+03", 1234},
+           {"7E+00", 7},
        }) {
     EXPECT_EQ(ParseCount(text, false).value_or(0), count) << text;
   }
-  for (const auto* text : {"", "-", "1.5", "1,5", "0,500", "1,23,4", "1.2K", "1.23E+11", "0x10",
-                           "5%", "1 2", "1.000", "9223372036854775808"}) {
+  for (const auto* text : {"", "-", "1.5", "1,5", "0,500", "1,23,4", "1.2K", "1.23E+11", "12E+01",
+                           "1.25E+01", "0x10", "5%", "1 2", "1.000", "9223372036854775808"}) {
     EXPECT_FALSE(ParseCount(text, false).ok()) << text;
   }
   EXPECT_EQ(*ParseCount("1.234", true), 1234);

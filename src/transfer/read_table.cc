@@ -59,7 +59,7 @@ absl::StatusOr<Table> FindTable(std::string_view text, const Layout& layout) {
   if (candidates.empty()) {
     return Error(ErrorCode::kInvalid,
                  "there is no table: expected a key and a count on each line, separated by a "
-                 "comma, tab, semicolon or bar");
+                 "comma, tab, semicolon or bar, or else JSON Lines from the first line on");
   }
   for (const Candidate& line : candidates) {
     const auto columns = ChooseColumns(line.cells, layout);

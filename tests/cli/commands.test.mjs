@@ -122,6 +122,7 @@ test('a wrong call gives status 2 and says what is wrong', async () => {
     [/board/, 'top', '../tokens'],
     [/--url must look like/, 'top', 'views', '--url', closed],
     [/should look like user_limit=1/, 'board', 'delete', 'views'],
+    [/--store firestore/, 'indexes'],
     [/create NAME/, 'token', 'create', 'app'],
     [/one source/, 'import', 'views', 'f.csv', '--from', `redis://${closed}`],
   ]) {
@@ -132,6 +133,12 @@ test('a wrong call gives status 2 and says what is wrong', async () => {
 test('a failure gives status 1 and says what to try', async () => {
   await tally.fails(1, /cannot reach .*tally serve/, 'top', 'views', '--url', `http://${closed}`);
   await tally.fails(1, /nowhere/, 'top', 'nowhere');
+});
+
+test('indexes prints definitions, with a server or without', async () => {
+  assert.ok('fieldOverrides' in JSON.parse(await tally('indexes', '--store', 'firestore')));
+  const words = ['--store', 'datastore://demo', '--no-boards', '--url', `http://${closed}`];
+  assert.match(await tally('indexes', ...words), /^indexes:/);
 });
 
 test('a flag wins over its variable', async () => {
@@ -162,7 +169,7 @@ test('bash completes commands, flags and choices', async () => {
     const call = 'COMP_WORDS=(tally "$@"); COMP_CWORD=$#; _tally; echo -n "${COMPREPLY[*]}"';
     return execFileSync('bash', ['-c', `${script}\n${call}`, 'bash', ...words], { encoding: 'utf8' });
   };
-  assert.equal(complete('i').replace(' indexes', ''), 'increment import');
+  assert.equal(complete('i'), 'increment indexes import');
   assert.equal(complete('import', 'views', '--d'), '--dry-run --decimal-comma');
   assert.equal(complete('export', 'views', '--format', ''), 'csv jsonl');
   assert.equal(complete('restore', ''), '');
