@@ -41,30 +41,35 @@ async function pgbench(url, script) {
   return Number(report.match(/tps = ([\d.]+)/)[1]);
 }
 
-const increments = (server, board, keys) =>
+const increments = (server, board, draw, keys) =>
   wrk(`${server.url}/v1/boards/${board}/increment`, {
     seconds: SECONDS,
     headers: { Authorization: `Bearer ${server.token}` },
     script: join(root, 'bench/postgres-increments.lua'),
-    scriptArgs: [keys],
+    scriptArgs: [draw, keys],
   });
+
+const zipf = (exponent, draw, expression) => ({
+  title: `Zipf (exponent ${exponent}) over ${format.count(KEYS)} keys`,
+  draw,
+  keys: KEYS,
+  pattern: 'a row a counter, ranked',
+  script: `\\set k ${expression} * 2654435761 % ${KEYS}
+           UPDATE plain SET count = count + 1 WHERE key = ${keyOf(':k::integer')}`,
+});
 
 const LOADS = [
   {
     title: 'One hot key',
+    draw: 'zipf',
     keys: 1,
     pattern: `${SLOTS} slots a counter, unranked`,
     script: `\\set slot random(1, ${SLOTS})
              UPDATE slots SET count = count + 1 WHERE key = 'hot' AND slot = :slot`,
   },
-  {
-    title: `Zipf over ${format.count(KEYS)} keys`,
-    keys: KEYS,
-    pattern: 'a row a counter, ranked',
-    // The draw of the other two generators. pgbench's own Zipf is slow at this exponent.
-    script: `\\set k int(pow(${KEYS + 1}, random(0, 999999) / 1e6) - 0.5) * 2654435761 % ${KEYS}
-             UPDATE plain SET count = count + 1 WHERE key = ${keyOf(':k::integer')}`,
-  },
+  zipf('1.1', 'steep', `random_zipfian(1, ${KEYS}, 1.1)`),
+  // pgbench has no exponent 1, so this is the other two generators' own formula.
+  zipf('1', 'zipf', `int(pow(${KEYS + 1}, random(0, 999999) / 1e6) - 0.5)`),
 ];
 
 async function measureIncrements() {
@@ -82,11 +87,11 @@ async function measureIncrements() {
 
   const columns = ['Load', 'Interface', 'Tally', 'p99', 'pgbench pattern', 'pgbench', 'Ratio'];
   const row = table(`Increments on PostgreSQL ${version}`, columns);
-  for (const { title, keys, pattern, script } of LOADS.filter(({ title }) => wanted(title))) {
-    const command = ['ZINCRBY', 'likes', 1, `post:{zipf:${keys}}`];
+  for (const { title, draw, keys, pattern, script } of LOADS.filter(({ title }) => wanted(title))) {
+    const command = ['ZINCRBY', 'likes', 1, `post:{${draw}:${keys}}`];
     const [peer, http, redis] = await interleaved([
       () => pgbench(url, script),
-      () => increments(server, 'likes', keys),
+      () => increments(server, 'likes', draw, keys),
       () => redisLoad(server, command, { seconds: SECONDS, connections: 50, pipeline: 64 }),
     ]);
     for (const [name, { rate, p99Ms }] of [
@@ -113,8 +118,8 @@ async function medianMs(rounds, work) {
 async function measureManyCounters() {
   const url = await cluster.createDatabase();
   const filler = await startOn(url);
-  // Counter n is about n places from the top, and half of all are tied at the bottom.
-  await fill(filler, 'many', MANY, `${MANY} / (n + 1)`);
+  // Counter n has n counters ahead of it.
+  await fill(filler, 'many', MANY, `${MANY} - n`);
   await filler.stop();
 
   const row = table(`${format.count(MANY)} counters on PostgreSQL ${version}`, ['What', 'Tally']);
@@ -125,11 +130,13 @@ async function measureManyCounters() {
   row('One count', await medianMs(101, get(`counts?${key(MANY / 2)}`)));
   row('Top 100', await medianMs(101, get('top?limit=100')));
   for (let depth = 1000; depth <= MANY; depth *= 10) {
-    row(`Rank of the ${format.count(depth)}th counter`, await medianMs(3, get(`rank?${key(depth - 1)}`)));
+    const rank = get(`rank?${key(depth - 1)}`);
+    row(`A rank ${format.count(depth)} places down`, await medianMs(3, rank));
   }
   row("The server's memory", format.bytes(residentBytes(server)));
   row('The database', format.bytes(await sql(url, 'SELECT pg_database_size(current_database())')));
-  row('Zipf increments over HTTP', format.rate((await increments(server, 'many', KEYS)).rate));
+  const { rate } = await increments(server, 'many', 'steep', KEYS);
+  row('Zipf (exponent 1.1) increments over HTTP', format.rate(rate));
   row('Top 100 just after them, the first time', await medianMs(1, get('top?limit=100')));
   row('Top 100 just after them, from then on', await medianMs(101, get('top?limit=100')));
   await server.stop();
