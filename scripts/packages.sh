@@ -42,6 +42,11 @@ need_test_packages() {
   need_node_modules
 }
 
+need_soak_packages() {
+  install_packages clang-19 libclang-rt-19-dev llvm-19
+  need_test_packages
+}
+
 need_lint_packages() {
   install_packages clang-format-19 clang-tidy-19 git shellcheck
   need_node_modules

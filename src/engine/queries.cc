@@ -11,6 +11,13 @@
 namespace tally {
 namespace {
 
+std::vector<RankedItem> WithoutRanks(std::vector<Entry> entries) {
+  std::vector<RankedItem> items;
+  items.reserve(entries.size());
+  for (Entry& entry : entries) items.push_back({.key = std::move(entry.key), .count = entry.count});
+  return items;
+}
+
 class RequestQueries {
  public:
   RequestQueries(const QuerySources& sources, const KnownBoards& boards, absl::Time now,
@@ -80,7 +87,7 @@ class RequestQueries {
       }
       range_items_ += length;
       TALLY_ASSIGN_OR_RETURN(auto entries, set.Slice(start, length, range.descending, stored_size));
-      ranking.items = WithRanks(std::move(entries));
+      ranking.items = WithoutRanks(std::move(entries));
     }
     result.detail = std::make_unique<Detail>(std::move(ranking));
     return absl::OkStatus();
@@ -121,7 +128,7 @@ class RequestQueries {
     TALLY_ASSIGN_OR_RETURN(const std::optional<Entry> after, DecodeCursor(list.cursor));
     const KeyQuery query{std::string(list.prefix), after ? after->key : "", list.limit + 1};
     TALLY_ASSIGN_OR_RETURN(auto entries, store_.ScanKeys(SetIn(span), query));
-    return GivePage(WithRanks(std::move(entries)), list.limit, result);
+    return GivePage(WithoutRanks(std::move(entries)), list.limit, result);
   }
 
   absl::Status Run(const ListBoards& /*list*/, Result& result) {

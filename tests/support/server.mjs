@@ -83,7 +83,7 @@ export async function startServer(options = {}) {
       body: raw ? body : JSON.stringify(body),
     });
     const text = await response.text();
-    const isJson = text && response.headers.get('content-type')?.includes('json');
+    const isJson = text && response.headers.get('content-type')?.includes('application/json');
     const json = isJson ? JSON.parse(text) : undefined;
     return { status: response.status, headers: response.headers, text, json };
   };

@@ -1,0 +1,17 @@
+# One libFuzzer target for each NAME_fuzzer.cc. Without libFuzzer the sources are still compiled, as
+# libraries, so that they cannot rot.
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cc)
+add_custom_target(fuzzers)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(TALLY_SANITIZE MATCHES "fuzzer-no-link")
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+  target_link_libraries(${name} PRIVATE tally_http tally_resp)
+  add_dependencies(fuzzers ${name})
+endforeach()
+add_dependencies(tests fuzzers)
