@@ -1,0 +1,77 @@
+// Likes by distinct users over HTTP, and what many stored likes and windows cost.
+import { UNPIPELINED, fillKeys, increments, likes, storeLikes, totalOf } from './http/loads.mjs';
+import { redisBenchmark } from './support/loads.mjs';
+import { moveToLoadCore, residentBytes } from './support/processes.mjs';
+import { format, interleaved, quick, table, wanted } from './support/report.mjs';
+import { peer, startPeer, startTally, withClient } from './support/servers.mjs';
+
+// The same work as a like in Tally, on the same 1,000 posts.
+const LIKE_SCRIPT = `
+  local post = 'post:' .. string.sub(ARGV[1], -3)
+  if redis.call('SADD', 'likers:' .. post, ARGV[1]) == 0 then
+    return redis.call('ZSCORE', KEYS[1], post)
+  end
+  redis.call('INCR', 'total')
+  return redis.call('ZINCRBY', KEYS[1], 1, post)`;
+
+const row = table('Likes and windows over HTTP, 256 connections, no pipelining', [
+  ...['Work', 'Tally', 'Compared with', 'Its figure', 'Result', 'Target'],
+]);
+const compare = (title, ours, name, theirs, target) =>
+  row(title, format.rate(ours.rate), name, format.rate(theirs.rate), format.ratio(ours.rate / theirs.rate), target);
+
+async function besidePeer(tally, title) {
+  const other = await startPeer();
+  const digest = await withClient(other, (client) => client.script('LOAD', LIKE_SCRIPT));
+  const command = ['EVALSHA', digest, 1, 'likes', 'user:__rand_int__'];
+  const [ours, theirs] = await interleaved([
+    () => likes(tally, 'likes'),
+    () => redisBenchmark(other, command, { ...UNPIPELINED, keys: 2e9 }),
+  ]);
+  compare(title, ours, `${peer.name}, in a script`, theirs, '1.2x');
+  await other.stop();
+}
+
+async function withManyStored(tally) {
+  const stages = [];
+  for (const target of quick ? [200_000, 2_000_000] : [1_000_000, 20_000_000]) {
+    await storeLikes(tally, 'likes', target);
+    const stored = format.count(await totalOf(tally, 'likes'));
+    const bytes = residentBytes(tally);
+    const [{ rate }] = await interleaved([() => likes(tally, 'likes')]);
+    stages.push({ stored, bytes, rate });
+  }
+  const [few, many] = stages;
+  compare(`Likes with ${many.stored} stored`, many, `With ${few.stored}`, few, '0.5x');
+  row(
+    ...[`Memory with ${many.stored} stored`, format.bytes(many.bytes)],
+    ...[`With ${few.stored}`, format.bytes(few.bytes)],
+    ...[`${((many.bytes - few.bytes) / 1e6).toFixed(0)} MB more`, 'under 64 MB'],
+  );
+}
+
+async function withWindows(tally, title) {
+  const keys = quick ? 200_000 : 1_000_000;
+  await tally.call('PATCH', '/v1/boards/windowed', { windows: ['day', 'week', '7d'] });
+  const boards = ['windowed', 'plain'];
+  for (const board of boards) await fillKeys(tally, board, keys);
+  // A rolling list is kept up only once someone has asked for it.
+  await tally.call('GET', '/v1/boards/windowed/top?window=7d');
+  const [windowed, plain] = await interleaved(
+    boards.map((board) => () => increments(tally, board, keys)),
+  );
+  compare(`${title}, ${format.count(keys)} keys`, windowed, 'No windows', plain, '0.5x');
+}
+
+await moveToLoadCore();
+for (const [title, measure] of [
+  ['Likes by distinct users', besidePeer],
+  ['Many stored likes', withManyStored],
+  ['Increments with day, week and 7d windows', withWindows],
+]) {
+  if (!wanted(title)) continue;
+  const tally = await startTally({ redis: false });
+  await tally.call('PATCH', '/v1/boards/likes', { user_limit: 1 });
+  await measure(tally, title);
+  await tally.stop();
+}
