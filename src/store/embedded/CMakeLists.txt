@@ -1,4 +1,4 @@
 pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET GLOBAL rocksdb)
 tally_library(embedded
-  LIBS tally_ranked tally_store absl::synchronization PkgConfig::rocksdb Threads::Threads
+  LIBS tally_ranked tally_store absl::btree absl::synchronization PkgConfig::rocksdb Threads::Threads
   TEST_LIBS tally_contract)

@@ -26,7 +26,7 @@ absl::StatusOr<std::optional<std::string>> StagePages(const Database& database,
     rows.emplace_back(key, page);
     room -= std::min(room, page.size());
   };
-  PageWriter pages(set.key, keep);
+  PageWriter pages(set.key(), keep);
   std::optional<std::string_view> through;
   Summary summary;
   {
@@ -40,10 +40,10 @@ absl::StatusOr<std::optional<std::string>> StagePages(const Database& database,
   if (room == 0) through = pages.last_key();
   pages.Finish();
 
-  TALLY_RETURN_IF_ERROR(StoredSet(database, set.key).StageDeletion(from, through, writes));
+  TALLY_RETURN_IF_ERROR(StoredSet(database, set.key()).StageDeletion(from, through, writes));
   for (const auto& [key, page] : rows) writes.Put(Family::kSets, key, page);
   if (through) return KeyAfter(*through);
-  StageHeader(set.key, summary, writes);
+  StageHeader(set.key(), summary, writes);
   room -= std::min(room, kSetOverheadBytes);
   return std::nullopt;
 }
@@ -58,7 +58,7 @@ absl::StatusOr<JournalPosition> WriteCheckpoint(Database& database, const Reside
   {
     const absl::ReaderMutexLock lock(sets.mutex());
     position = sets.position();
-    for (const auto& [key, set] : sets.all()) {
+    for (const Pin& set : sets.all()) {
       if (set->changed_at > last.sequence) changed.push_back(set);
     }
   }

@@ -8,9 +8,9 @@
 
 namespace tally::embedded {
 
-CommitResult Committer::Commit(const Batch& batch) {
+CommitResult Committer::Commit(const Batch& batch, std::vector<Pin> pins) {
   Writes writes(database_);
-  absl::Status staged = RouteSets(batch);
+  absl::Status staged = RouteSets(batch, pins);
   if (staged.ok()) staged = Stage(batch, writes);
   CommitResult result =
       staged.ok() ? database_.Write(writes) : CommitResult{Outcome::kRejected, staged};
@@ -20,6 +20,7 @@ CommitResult Committer::Commit(const Batch& batch) {
     if (!retired_.empty()) upkeep_.NoteRetirement();
   }
   routes_.clear();
+
   retired_.clear();
   pins_.clear();
   late_.clear();
@@ -28,19 +29,17 @@ CommitResult Committer::Commit(const Batch& batch) {
   return result;
 }
 
-absl::Status Committer::RouteSets(const Batch& batch) {
+absl::Status Committer::RouteSets(const Batch& batch, std::vector<Pin>& pins) {
   routes_.resize(batch.sets.size());
-  set_keys_.resize(std::max(set_keys_.size(), batch.sets.size()));
+  pins.resize(batch.sets.size());
   for (const CounterChange& change : batch.counters) ++routes_[change.set].changes;
   {
     const absl::ReaderMutexLock lock(sets_.mutex());
     sequence_ = sets_.position().sequence + 1;
     for (std::size_t i = 0; i < routes_.size(); ++i) {
-      Route& route = routes_[i];
-      if (route.changes == 0) continue;
-      AssignSetKey(batch.sets[i], set_keys_[i]);
-      route.resident = sets_.Find(set_keys_[i]);
-      if (route.resident && !route.resident->counters.HasRoomFor(route.changes)) {
+      if (routes_[i].changes == 0) continue;
+      if (!pins[i]) pins[i] = sets_.Find(SetKey(batch.sets[i]));
+      if (pins[i] && !pins[i]->counters.HasRoomFor(routes_[i].changes)) {
         return Error(ErrorCode::kUnavailable,
                      "the board {} has all the keys that the embedded store can hold; delete some, "
                      "or move to PostgreSQL",
@@ -52,19 +51,20 @@ absl::Status Committer::RouteSets(const Batch& batch) {
     Route& route = routes_[i];
     if (route.changes == 0) continue;
     route.calendar = !batch.sets[i].period.empty();
-    if (!route.resident && route.calendar) {
-      TALLY_ASSIGN_OR_RETURN(const Summary stored, ReadHeader(database_, set_keys_[i]));
+    if (!pins[i]) {
+      std::string set_key = SetKey(batch.sets[i]);
+      TALLY_ASSIGN_OR_RETURN(const Summary stored, ReadHeader(database_, set_key));
       route.late = stored.size > 0;
+      if (route.late) {
+        route.index = late_.size();
+        late_.push_back({.set_key = std::move(set_key)});
+        continue;
+      }
+      pins[i] = std::make_shared<Resident>(set_key, 0);
     }
-    if (route.late) {
-      route.index = late_.size();
-      late_.push_back({.set_key = set_keys_[i]});
-    } else {
-      route.index = pins_.size();
-      record_.sets.push_back(set_keys_[i]);
-      pins_.push_back(route.resident ? std::move(route.resident)
-                                     : std::make_shared<Resident>(set_keys_[i], 0));
-    }
+    route.index = pins_.size();
+    record_.sets.push_back(pins[i]->key());
+    pins_.push_back(std::move(pins[i]));
   }
   return absl::OkStatus();
 }
@@ -85,7 +85,8 @@ absl::Status Committer::Stage(const Batch& batch, Writes& writes) {
     TALLY_RETURN_IF_ERROR(StoredSet(database_, late.set_key).StageChanges(late.counters, writes));
   }
   for (const SummaryChange& change : batch.summaries) {
-    if (routes_[change.set].late) StageHeader(set_keys_[change.set], change.after, writes);
+    const Route& route = routes_[change.set];
+    if (route.late) StageHeader(late_[route.index].set_key, change.after, writes);
   }
   marks_.Stage(batch.marks, writes);
   for (const Retirement& retirement : batch.retirements) {

@@ -22,7 +22,8 @@ class Committer {
   Committer(Database& database, Marks& marks, ResidentSets& sets, Upkeep& upkeep)
       : database_(database), marks_(marks), sets_(sets), upkeep_(upkeep) {}
 
-  CommitResult Commit(const Batch& batch);
+  // The pins are those of the transaction's reads.
+  CommitResult Commit(const Batch& batch, std::vector<Pin> pins);
 
  private:
   // Where the changes to one of the batch's sets go.
@@ -31,10 +32,9 @@ class Committer {
     bool calendar = false;
     bool late = false;
     std::uint32_t index = 0;  // Into `late_` or else `record_.sets`.
-    Pin resident;
   };
 
-  absl::Status RouteSets(const Batch& batch);
+  absl::Status RouteSets(const Batch& batch, std::vector<Pin>& pins);
   absl::Status Stage(const Batch& batch, Writes& writes);
 
   Database& database_;
@@ -44,7 +44,6 @@ class Committer {
 
   // Of the batch in hand. They are members only so that their memory is reused.
   std::vector<Route> routes_;
-  std::vector<std::string> set_keys_;
   std::vector<std::string> retired_;
   std::vector<Pin> pins_;
   std::vector<LateWrites> late_;

@@ -12,19 +12,25 @@ namespace {
 
 class EmbeddedTransaction final : public Transaction {
  public:
-  EmbeddedTransaction(Store& store, Committer& committer) : store_(store), committer_(committer) {}
+  EmbeddedTransaction(const Marks& marks, const SetReader& reader, Committer& committer)
+      : marks_(marks), reader_(reader), committer_(committer) {}
 
-  absl::Status Read(const Lookup& lookup) override { return store_.Read(lookup); }
+  absl::Status Read(const Lookup& lookup) override {
+    TALLY_RETURN_IF_ERROR(marks_.Read(lookup.marks));
+    return reader_.Read(lookup, pins_);
+  }
 
   // An unknown outcome stays unknown until the next start-up reads the disk.
   CommitResult Commit(const Batch& batch) override {
-    if (!result_) result_ = committer_.Commit(batch);
+    if (!result_) result_ = committer_.Commit(batch, std::move(pins_));
     return *result_;
   }
 
  private:
-  Store& store_;
+  const Marks& marks_;
+  const SetReader& reader_;
   Committer& committer_;
+  std::vector<Pin> pins_;
   std::optional<CommitResult> result_;
 };
 
@@ -62,12 +68,11 @@ EmbeddedStore::EmbeddedStore(std::unique_ptr<Directory> directory,
       upkeep_(*database_, sets_, options.environment, tuning) {}
 
 std::unique_ptr<Transaction> EmbeddedStore::Begin(std::span<const Claim> /*claims*/) {
-  return std::make_unique<EmbeddedTransaction>(*this, committer_);
+  return std::make_unique<EmbeddedTransaction>(marks_, reader_, committer_);
 }
 
 absl::Status EmbeddedStore::Read(const Lookup& lookup) {
-  TALLY_RETURN_IF_ERROR(marks_.Read(lookup.marks));
-  return reader_.Read(lookup);
+  return EmbeddedTransaction(marks_, reader_, committer_).Read(lookup);
 }
 
 absl::StatusOr<Page> EmbeddedStore::ReadPage(const SetName& set, const PageQuery& query) {

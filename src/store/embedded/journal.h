@@ -12,20 +12,16 @@
 
 #include "store/embedded/coding.h"
 #include "store/embedded/database.h"
+#include "store/ranked/ranked_set.h"
 
 namespace tally::embedded {
 
-struct CounterWrite {
-  std::uint32_t set = 0;  // An index into JournalRecord::sets.
-  std::string_view key;
-  std::optional<Count> count;  // None: the counter is removed.
-  std::uint64_t hint = 0;      // Not stored.
-};
+using ranked::CounterWrite;
 
 // Owns none of its strings.
 struct JournalRecord {
-  std::vector<std::string_view> sets;  // Set keys.
-  std::vector<CounterWrite> counters;
+  std::vector<std::string_view> sets;     // Set keys.
+  std::vector<CounterWrite> counters;     // Their hints are not stored.
   std::vector<std::string_view> retired;  // Lives, which end after the counters are written.
 
   void Clear() {

@@ -112,16 +112,25 @@ absl::StatusOr<MarkPage> Marks::Scan(const MarkQuery& query) const {
 }
 
 void Marks::Stage(std::span<const MarkChange> changes, Writes& writes) {
+  // In order of key, each row's place in RocksDB's skip list is a short way from the last.
+  std::vector<std::string> keys;
+  std::vector<std::pair<std::string_view, const MarkChange*>> rows;
+  keys.reserve(changes.size());
+  for (const MarkChange& change : changes) {
+    rows.emplace_back(keys.emplace_back(MarkKey(change.name)), &change);
+  }
+  std::ranges::sort(rows, {}, [](const auto& row) { return row.first; });
   Encoder value;
-  for (const auto& [name, mark] : changes) {
+  for (const auto& [key, change] : rows) {
+    const auto& [name, mark] = *change;
     if (!mark) {
-      writes.Delete(Family::kMarks, MarkKey(name));
+      writes.Delete(Family::kMarks, key);
       continue;
     }
     value.Clear();
     value.PutCount(mark->expires_at);
     value.PutBytes(mark->value);
-    writes.Put(Family::kMarks, MarkKey(name), value.bytes());
+    writes.Put(Family::kMarks, key, value.bytes());
     if (name.kind == MarkKind::kKey) {
       const std::scoped_lock lock(mutex_);
       key_marks_.insert(HashOfName(name));

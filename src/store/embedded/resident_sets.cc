@@ -6,15 +6,10 @@
 #include "store/embedded/stored_set.h"
 
 namespace tally::embedded {
-namespace {
-
-constexpr std::size_t kPrefetchDistance = 8;
-
-}  // namespace
 
 const Pin& ResidentSets::Find(std::string_view set_key) const {
   const auto found = sets_.find(set_key);
-  return found == sets_.end() ? none_ : found->second;
+  return found == sets_.end() ? none_ : *found;
 }
 
 std::vector<std::string> ResidentSets::PeriodsOf(std::string_view life) const {
@@ -55,18 +50,12 @@ absl::StatusOr<Pin> ResidentSets::Load(std::string_view set_key, bool even_if_em
 
 void ResidentSets::Apply(const JournalRecord& record, std::size_t record_bytes,
                          std::span<const Pin> sets, std::span<const LateWrites> late) {
+  absl::InlinedVector<ranked::RankedSet*, 8> counters;
+  for (const Pin& set : sets) counters.push_back(&set->counters);
   const absl::MutexLock lock(&mutex_);
   position_ = position_.After(record, record_bytes);
-  const std::vector<CounterWrite>& writes = record.counters;
-  for (std::size_t i = 0; i < writes.size(); ++i) {
-    if (i + kPrefetchDistance < writes.size()) {
-      const CounterWrite& ahead = writes[i + kPrefetchDistance];
-      sets[ahead.set]->counters.Prefetch(ahead.hint);
-    }
-    sets[writes[i].set]->counters.Write(writes[i].key, writes[i].count, writes[i].hint);
-  }
+  ranked::RankedSet::Write({counters.data(), counters.size()}, record.counters);
   for (const Pin& set : sets) {
-    set->counters.Settle();
     set->idle_rounds.store(0, std::memory_order_relaxed);
     if (std::exchange(set->changed_at, position_.sequence) == 0) Admit(set);
   }
@@ -99,13 +88,13 @@ std::vector<Pin> ResidentSets::TakeDropped() {
 }
 
 void ResidentSets::Admit(const Pin& set) {
-  if (sets_.try_emplace(set->key, set).second) ordered_keys_.insert(set->key);
+  if (sets_.insert(set).second) ordered_keys_.insert(set->key());
 }
 
 void ResidentSets::Drop(std::string_view set_key) {
   const auto found = sets_.find(set_key);
   ordered_keys_.erase(set_key);
-  dropped_.push_back(std::move(found->second));
+  dropped_.push_back(*found);
   sets_.erase(found);
 }
 

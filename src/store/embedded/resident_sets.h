@@ -3,6 +3,8 @@
 #pragma once
 
 #include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/synchronization/mutex.h>
 
 #include <atomic>
@@ -24,21 +26,34 @@ namespace tally::embedded {
 
 struct Resident {
   Resident(std::string_view set_key, std::size_t expected_size)
-      : counters(expected_size), key(set_key) {}
+      : key_bytes(set_key.begin(), set_key.end()), counters(expected_size) {}
 
+  [[nodiscard]] std::string_view key() const { return {key_bytes.data(), key_bytes.size()}; }
+
+  // Inline, since a batch over many small boards spends its time in cache misses.
+  const absl::InlinedVector<char, 48> key_bytes;
   std::uint64_t changed_at = 0;  // The last journal record that named it.
   // Rounds of upkeep since it was last written or ranked.
   std::atomic<std::uint32_t> idle_rounds = 0;
   ranked::RankedSet counters;
-  const std::string key;
 };
 
 // A set stays in memory for as long as anyone holds one of these.
 using Pin = std::shared_ptr<Resident>;
 
+// Hashes and compares pins, and the keys that they are looked up by.
+struct BySetKey {
+  using is_transparent = void;
+  static std::string_view KeyOf(std::string_view key) { return key; }
+  static std::string_view KeyOf(const Pin& set) { return set->key(); }
+  std::size_t operator()(const auto& set) const { return StringHash{}(KeyOf(set)); }
+  bool operator()(const auto& a, const auto& b) const { return KeyOf(a) == KeyOf(b); }
+};
+using PinSet = absl::flat_hash_set<Pin, BySetKey, BySetKey>;
+
 // A batch's changes, in ascending order of key, to a set that it found on disk only.
 struct LateWrites {
-  std::string_view set_key;
+  std::string set_key;
   std::vector<CounterWrite> counters;
 };
 
@@ -51,7 +66,7 @@ class ResidentSets {
   [[nodiscard]] absl::Mutex* mutex() const { return &mutex_; }
   // Null if the set is not in memory.
   [[nodiscard]] const Pin& Find(std::string_view set_key) const;
-  [[nodiscard]] const StringMap<Pin>& all() const { return sets_; }
+  [[nodiscard]] const PinSet& all() const { return sets_; }
   [[nodiscard]] std::vector<std::string> PeriodsOf(std::string_view life) const;
   [[nodiscard]] JournalPosition position() const { return position_; }
 
@@ -78,7 +93,7 @@ class ResidentSets {
   const Pin none_;
   std::mutex load_mutex_;  // One load at a time, and no eviction during it. Comes before `mutex_`.
   mutable absl::Mutex mutex_;
-  StringMap<Pin> sets_;
+  PinSet sets_;
   absl::btree_set<std::string_view> ordered_keys_;  // Of `sets_`.
   JournalPosition position_;
   std::vector<Pin> dropped_;

@@ -3,6 +3,7 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
 #include <functional>
@@ -68,6 +69,7 @@ rocksdb::ColumnFamilyOptions MarkOptions(rocksdb::BlockBasedTableOptions table,
   table.block_size = 8 * kKiB;
   rocksdb::ColumnFamilyOptions family = CommonOptions(table);
   family.write_buffer_size = 16 * kMiB;
+  family.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
   family.memtable_whole_key_filtering = true;
   family.memtable_prefix_bloom_size_ratio = 0.02;
   family.compaction_filter_factory = std::make_shared<ExpiryFilters>(options.expired);

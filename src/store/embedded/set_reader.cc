@@ -9,14 +9,18 @@
 
 namespace tally::embedded {
 
-absl::Status SetReader::Read(const Lookup& lookup) const {
+absl::Status SetReader::Read(const Lookup& lookup, std::vector<Pin>& pins) const {
   absl::InlinedVector<const ranked::RankedSet*, 8> in_memory(lookup.sets.size());
   std::string set_key;
-  if (!lookup.counters.empty() || !lookup.summaries.empty()) {
+  {
     const absl::ReaderMutexLock lock(sets_.mutex());
+    pins.reserve(lookup.sets.size());
     for (std::size_t i = 0; i < in_memory.size(); ++i) {
-      AssignSetKey(lookup.sets[i], set_key);
-      if (const Pin& set = sets_.Find(set_key)) in_memory[i] = &set->counters;
+      if (i == pins.size()) {
+        AssignSetKey(lookup.sets[i], set_key);
+        pins.push_back(sets_.Find(set_key));
+      }
+      if (pins[i]) in_memory[i] = &pins[i]->counters;
     }
     ranked::RankedSet::Read({in_memory.data(), in_memory.size()}, lookup.counters);
     for (SummaryRead& read : lookup.summaries) {

@@ -16,8 +16,9 @@ class SetReader {
  public:
   SetReader(const Database& database, ResidentSets& sets) : database_(database), sets_(sets) {}
 
-  // All of the look-up but its marks.
-  absl::Status Read(const Lookup& lookup) const;
+  // All of the look-up but its marks. `pins` gains each of its sets that it lacks, null if that is
+  // not in memory. A transaction keeps its pins, for which alone the hints are good.
+  absl::Status Read(const Lookup& lookup, std::vector<Pin>& pins) const;
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) const;
   // Pages hold no ranking, so an old period is brought into memory for this. An empty set may go
   // without a call.

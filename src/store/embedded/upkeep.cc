@@ -83,11 +83,11 @@ Upkeep::Survey Upkeep::TakeSurvey() const {
   const absl::ReaderMutexLock lock(sets_.mutex());
   survey.position = sets_.position();
   survey.sets = sets_.all().size();
-  for (const auto& [key, set] : sets_.all()) {
+  for (const Pin& set : sets_.all()) {
     const std::int64_t size = set->counters.summary().size;
     survey.counters += size;
     if (set->changed_at > checkpoint_.sequence) survey.changed_counters += size;
-    if (current.Has(PeriodIn(key))) continue;
+    if (current.Has(PeriodIn(set->key()))) continue;
     set->idle_rounds.fetch_add(1, std::memory_order_relaxed);
     old.push_back(set.get());
     old_counters += size + kSetOverheadCounters;
@@ -97,7 +97,7 @@ Upkeep::Survey Upkeep::TakeSurvey() const {
                                      : tuning_.idle_rounds;
   for (const Resident* set : old) {
     if (set->idle_rounds <= patience) continue;
-    survey.unwanted.push_back(set->key);
+    survey.unwanted.emplace_back(set->key());
     if (set->changed_at <= checkpoint_.sequence) continue;
     survey.changed_unwanted_counters += set->counters.summary().size + kSetOverheadCounters;
   }

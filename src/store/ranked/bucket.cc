@@ -1,12 +1,25 @@
 #include "store/ranked/bucket.h"
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <utility>
 
 namespace tally::ranked {
+namespace {
+
+constexpr std::size_t kWord = 8;
+
+// The first bytes of a text, as a number that sorts as they do. A whole word must be readable.
+std::uint64_t HeadOf(const char* text, std::size_t size) {
+  const std::uint64_t word =
+      boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(text));
+  const std::size_t half_of_the_bits = 4 * std::min(size, kWord);
+  return word & ~(UINT64_MAX >> half_of_the_bits >> half_of_the_bits);
+}
+
+}  // namespace
 
 std::size_t SharedBytes(std::string_view a, std::string_view b) {
-  constexpr std::size_t kWord = 8;
   const std::size_t most = std::min(a.size(), b.size());
   std::size_t shared = 0;
   while (shared + kWord <= most && std::memcmp(&a[shared], &b[shared], kWord) == 0) shared += kWord;
@@ -14,16 +27,33 @@ std::size_t SharedBytes(std::string_view a, std::string_view b) {
   return shared;
 }
 
-std::size_t Bucket::LowerBound(std::string_view key) const {
+std::string Bucket::key(std::size_t slot) const {
+  std::string key(prefix_bytes_ + suffix(slot).size(), '\0');
+  std::ranges::copy(suffix(slot), std::ranges::copy(prefix(), key.data()).out);
+  return key;
+}
+
+std::size_t Bucket::Bound(std::string_view key, int order) const {
   if (size_ == 0) return 0;
-  if (const int order = key.substr(0, prefix_bytes_).compare(prefix()); order != 0) {
-    return order < 0 ? 0 : size_;
+  if (const int side = key.substr(0, prefix_bytes_).compare(prefix()); side != 0) {
+    return side < 0 ? 0 : size_;
   }
   key.remove_prefix(prefix_bytes_);
-  if (suffix(size_ - 1) < key) return size_;
+  std::uint64_t head = 0;
+  for (std::size_t i = 0; i < std::min(key.size(), kWord); ++i) {
+    head |= std::uint64_t{static_cast<std::uint8_t>(key[i])} << (8 * (kWord - 1 - i));
+  }
+  const auto is_before = [&](std::size_t slot) {
+    const std::string_view other = suffix(slot);
+    const std::uint64_t other_head = HeadOf(other.data(), other.size());
+    if (other_head == head) [[unlikely]]
+      return other.compare(key) < order;
+    return other_head < head;
+  };
+  if (is_before(size_ - 1)) return size_;
   std::size_t low = 0;
   for (std::size_t span = size_; span > 1; span -= span / 2) {
-    low += suffix(low + span / 2 - 1) < key ? span / 2 : 0;
+    low += span / 2 & -static_cast<std::size_t>(is_before(low + span / 2 - 1));
   }
   return low;
 }
@@ -36,7 +66,8 @@ std::size_t Bucket::Ties(Count count, std::size_t end) const {
 
 void Bucket::Insert(std::size_t slot, std::string_view key, std::uint8_t print, Count count) {
   if (size_ == 0) {
-    bytes_.assign(key.begin(), key.end());
+    bytes_.resize(key.size() + kWord);
+    std::ranges::copy(key, bytes_.data());
     starts_[0] = prefix_bytes_ = key.size();
   } else if (!key.starts_with(prefix())) {
     CopyKeys(*this, 0, size_, SharedBytes(key, prefix()));
@@ -53,6 +84,7 @@ void Bucket::Insert(std::size_t slot, std::string_view key, std::uint8_t print, 
   prints_[slot] = print;
   counts_[slot] = count;
   ++size_;
+  ++stamp_;
 }
 
 void Bucket::Erase(std::size_t slot) {
@@ -62,6 +94,7 @@ void Bucket::Erase(std::size_t slot) {
   std::shift_left(prints_.begin() + slot, prints_.begin() + size_, 1);
   std::shift_left(counts_.begin() + slot, counts_.begin() + size_, 1);
   --size_;
+  ++stamp_;
 }
 
 void Bucket::MoveTail(std::size_t first, Bucket& into) {
@@ -82,7 +115,7 @@ void Bucket::CopyKeys(const Bucket& from, std::size_t first, std::size_t end,
   const std::string_view regained = from.prefix().substr(kept);
   const std::size_t lost = prefix_bytes - kept;
   std::vector<char> bytes(prefix_bytes + from.starts_[end] - from.starts_[first] +
-                          keys * regained.size() - keys * lost);
+                          keys * regained.size() - keys * lost + kWord);
   char* out = std::copy_n(from.bytes_.data(), kept, bytes.data());
   out = std::copy_n(from.suffix(first).data(), lost, out);
   for (std::size_t i = 0; i < keys; ++i) {
@@ -91,9 +124,10 @@ void Bucket::CopyKeys(const Bucket& from, std::size_t first, std::size_t end,
     starts_[i] = out - bytes.data();
     out = std::copy(rest.begin(), rest.end(), std::copy(regained.begin(), regained.end(), out));
   }
-  starts_[keys] = bytes.size();
+  starts_[keys] = out - bytes.data();
   bytes_ = std::move(bytes);
   size_ = keys;
+  ++stamp_;
   prefix_bytes_ = prefix_bytes;
 }
 

@@ -2,9 +2,11 @@
 // are kept once, and the counts lie side by side so that ties are found by a short scan.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +27,8 @@ class Bucket {
   static constexpr std::size_t kCapacity = 64;
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  // Changes whenever a key comes or goes.
+  [[nodiscard]] std::uint32_t stamp() const { return stamp_; }
   [[nodiscard]] Count count(std::size_t slot) const { return counts_[slot]; }
   void set_count(std::size_t slot, Count count) { counts_[slot] = count; }
 
@@ -35,6 +39,8 @@ class Bucket {
             static_cast<std::size_t>(starts_[slot + 1] - starts_[slot])};
   }
 
+  [[nodiscard]] std::string key(std::size_t slot) const;
+
   [[nodiscard]] bool Holds(std::size_t slot, std::string_view key) const {
     return slot < size_ && key.starts_with(prefix()) && key.substr(prefix_bytes_) == suffix(slot);
   }
@@ -43,8 +49,9 @@ class Bucket {
     const void* found = std::memchr(prints_.data() + from, print, size_ - from);
     return found != nullptr ? static_cast<const std::uint8_t*>(found) - prints_.data() : size_;
   }
-  // How many keys are less than this one.
-  [[nodiscard]] std::size_t LowerBound(std::string_view key) const;
+  // How many keys are less than this one, and how many are not greater.
+  [[nodiscard]] std::size_t LowerBound(std::string_view key) const { return Bound(key, 0); }
+  [[nodiscard]] std::size_t UpperBound(std::string_view key) const { return Bound(key, 1); }
   // How many of the slots before `end` hold this count.
   [[nodiscard]] std::size_t Ties(Count count, std::size_t end) const;
 
@@ -66,6 +73,14 @@ class Bucket {
     __builtin_prefetch(counts_.data() + slot);
   }
   void PrefetchSuffix(std::size_t slot) const { __builtin_prefetch(bytes_.data() + starts_[slot]); }
+  void PrefetchCount(std::size_t slot) const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(&counts_[slot]);
+  }
+  void PrefetchKeys() const {
+    const std::size_t bytes = std::min(bytes_.size(), sizeof(Bucket));
+    for (std::size_t at = 0; at < bytes; at += kLineBytes) __builtin_prefetch(&bytes_[at]);
+  }
   void PrefetchSlots() const {
     for (std::size_t at = 0; at < sizeof(Bucket); at += kLineBytes) {
       __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
@@ -76,11 +91,14 @@ class Bucket {
   static constexpr std::size_t kLineBytes = 64;
   static_assert(kCapacity * kMaxKeyBytes <= UINT16_MAX);
 
+  // How many keys give less than `order` when compared with this one.
+  [[nodiscard]] std::size_t Bound(std::string_view key, int order) const;
   // Takes the keys of `from` in [first, end), with a prefix of this length that they all share.
   void CopyKeys(const Bucket& from, std::size_t first, std::size_t end, std::size_t prefix_bytes);
   [[nodiscard]] std::size_t LongestPrefix(std::size_t first, std::size_t end) const;
 
-  std::vector<char> bytes_;  // The prefix, then the suffixes.
+  std::vector<char> bytes_;  // The prefix, the suffixes, and padding to read a word anywhere.
+  std::uint32_t stamp_ = 0;
   std::uint16_t size_ = 0;
   std::uint16_t prefix_bytes_ = 0;
   std::array<std::uint8_t, kCapacity> prints_{};

@@ -1,8 +1,7 @@
 #include "store/ranked/hash_table.h"
 
-#include <sys/mman.h>
-
 #include "core/error.h"
+#include "store/ranked/pool.h"
 
 namespace tally::ranked {
 
@@ -12,12 +11,7 @@ HashTable::HashTable(std::size_t room)
       size_(room + room / 3 + 1),
       cells_(static_cast<std::uint32_t*>(std::calloc(size_, sizeof(std::uint32_t)))) {
   TALLY_CHECK(cells_ != nullptr);
-  constexpr std::size_t kHugePageBytes = std::size_t{2} << 20U;
-  void* start = cells_.get();
-  std::size_t bytes = size_ * sizeof(std::uint32_t);
-  if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) != nullptr) {
-    madvise(start, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
-  }
+  AskForHugePages(cells_.get(), size_ * sizeof(std::uint32_t));
 }
 
 void HashTable::Add(std::uint64_t hash, BucketId bucket) {

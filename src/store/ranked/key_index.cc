@@ -22,7 +22,7 @@ void KeyIndex::AddAll(const Bucket& bucket, BucketId from, BucketId to) {
   }
 }
 
-void KeyIndex::Settle(std::span<const std::unique_ptr<Bucket>> buckets, std::size_t keys) {
+void KeyIndex::Settle(std::span<Bucket* const> buckets, std::size_t keys) {
   if (!previous_ && queue_.size() > table_.room()) {
     // A change during the rebuild may be entered twice: for itself, and with its bucket.
     const std::size_t changes = buckets.size() * kChangesPerBucketCopied + queue_.size();
@@ -32,8 +32,7 @@ void KeyIndex::Settle(std::span<const std::unique_ptr<Bucket>> buckets, std::siz
   std::size_t copies = kLeastBucketsCopied + queue_.size() / kChangesPerBucketCopied;
   Drain();
   for (; uncopied_ > 0 && copies > 0; --copies) {
-    const std::unique_ptr<Bucket>& bucket = buckets[--uncopied_];
-    if (bucket) AddAll(*bucket, kNoBucket, uncopied_);
+    if (--uncopied_ != kNoBucket) AddAll(*buckets[uncopied_], kNoBucket, uncopied_);
     Drain();
   }
   if (uncopied_ == 0) previous_.reset();

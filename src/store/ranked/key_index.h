@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -30,8 +29,8 @@ class KeyIndex {
   // Every key of `bucket`, whose id is `to`, has come from `from`, or is new if that is kNoBucket.
   void AddAll(const Bucket& bucket, BucketId from, BucketId to);
   [[nodiscard]] std::size_t queued() const { return queue_.size(); }
-  // The buckets are indexed by id, null where an id is free, and hold this many keys.
-  void Settle(std::span<const std::unique_ptr<Bucket>> buckets, std::size_t keys);
+  // The buckets are indexed by id, and hold this many keys.
+  void Settle(std::span<Bucket* const> buckets, std::size_t keys);
 
   // The first bucket that may hold the key and that `accept` agrees to, or kNoBucket.
   template <typename Accept>

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -42,9 +41,9 @@ struct RankNode {
     if (!children.empty()) children.erase(ChildAt(slot));
   }
 
-  void Adopt(std::size_t slot, std::unique_ptr<RankNode> child) {
+  void Adopt(std::size_t slot, RankNode* child) {
     Insert(slot, child->Summary());
-    children.insert(ChildAt(slot), std::move(child));
+    children.insert(ChildAt(slot), child);
   }
 
   // Appends the items from `first` on to another node.
@@ -53,28 +52,30 @@ struct RankNode {
       into.items[into.size++] = std::exchange(items[i], kPadding);
     }
     if (!children.empty()) {
-      std::move(ChildAt(first), children.end(), std::back_inserter(into.children));
+      into.children.insert(into.children.end(), ChildAt(first), children.end());
       children.resize(first);
     }
     size = first;
   }
 
   // Splits, merges or drops a child as its size demands. Tells whether it did.
-  bool Mend(std::size_t slot) {
+  bool Mend(std::size_t slot, Pool<RankNode>& nodes) {
     RankNode& child = *children[slot];
     if (child.size == 0) {
+      nodes.GiveBack(&child);
       Erase(slot);
       return true;
     }
     const std::size_t before = size;
     if (child.size == kNodeItems) {
-      auto sibling = std::make_unique<RankNode>();
+      RankNode* const sibling = nodes.Take();
       child.MoveTail(kNodeItems / 2, *sibling);
-      Adopt(slot + 1, std::move(sibling));
+      Adopt(slot + 1, sibling);
     } else if (child.size < kSparseItems && size > 1) {
       const std::size_t left = slot == 0 ? 0 : slot - 1;
       if (children[left]->size + children[left + 1]->size < kNodeItems) {
         children[left + 1]->MoveTail(0, *children[left]);
+        nodes.GiveBack(children[left + 1]);
         Erase(left + 1);
         slot = left;
       }
@@ -110,12 +111,17 @@ struct RankNode {
     }
   }
 
-  std::vector<std::unique_ptr<RankNode>>::iterator ChildAt(std::size_t slot) {
+  void Prefetch() const {
+    __builtin_prefetch(this);
+    for (std::size_t i = 3; i < kNodeItems; i += 4) __builtin_prefetch(&items[i]);
+  }
+
+  std::vector<RankNode*>::iterator ChildAt(std::size_t slot) {
     return children.begin() + static_cast<std::ptrdiff_t>(slot);
   }
 
   std::size_t size = 0;
-  std::vector<std::unique_ptr<RankNode>> children;  // None in a leaf.
+  std::vector<RankNode*> children;  // None in a leaf.
   std::array<RankItem, kNodeItems> items;
 };
 
@@ -125,7 +131,7 @@ struct RankTree::Paths {
   std::array<std::array<std::size_t, kLanes>, kMaxLevels> slots;
 };
 
-RankTree::RankTree() : root_(std::make_unique<RankNode>()) {}
+RankTree::RankTree() : root_(nodes_.Take()) {}
 RankTree::~RankTree() = default;
 
 void RankTree::Add(const BucketOrder& order, std::span<const RankItem> changes) {
@@ -160,6 +166,8 @@ void RankTree::Visit(std::int64_t begin, std::int64_t end, Visitor visit) const 
   root_->Visit(begin, end, visit);
 }
 
+void RankTree::PrefetchRoot() const { root_->Prefetch(); }
+
 void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> group,
                        Paths& paths) const {
   const std::size_t lanes = group.size();
@@ -167,7 +175,7 @@ void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> gr
   std::array<const RankItem*, kLanes> at;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     targets[lane] = SortKeyOf(labels, group[lane]);
-    paths.nodes[0][lane] = root_.get();
+    paths.nodes[0][lane] = root_;
     at[lane] = root_->items.data();
   }
   for (std::size_t level = 0; level <= leaf_level_; ++level) {
@@ -182,11 +190,10 @@ void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> gr
       std::size_t slot = at[lane] - node.items.data();
       if (level < leaf_level_) {
         slot = std::min(slot, node.size - 1);
-        RankNode* const child = node.children[slot].get();
+        RankNode* const child = node.children[slot];
         paths.nodes[level + 1][lane] = child;
         at[lane] = child->items.data();
-        __builtin_prefetch(child);
-        for (std::size_t i = 3; i < kNodeItems; i += 4) __builtin_prefetch(&child->items[i]);
+        child->Prefetch();
       }
       paths.slots[level][lane] = slot;
     }
@@ -223,18 +230,20 @@ bool RankTree::Repair(const Paths& paths, std::size_t lane) {
   for (std::size_t level = leaf_level_; level-- > 0;) {
     RankNode& node = *paths.nodes[level][lane];
     const std::size_t slot = paths.slots[level][lane];
-    reshaped |= node.Mend(slot);
+    reshaped |= node.Mend(slot, nodes_);
     if (!reshaped && slot + 1 < node.size) return false;
   }
   if (root_->size == kNodeItems) {
     TALLY_CHECK(leaf_level_ + 1 < kMaxLevels);
-    auto below = std::exchange(root_, std::make_unique<RankNode>());
-    root_->Adopt(0, std::move(below));
+    RankNode* const below = std::exchange(root_, nodes_.Take());
+    root_->Adopt(0, below);
     ++leaf_level_;
-    return root_->Mend(0);
+    return root_->Mend(0, nodes_);
   }
   for (; leaf_level_ > 0 && root_->size == 1; --leaf_level_) {
-    root_ = std::exchange(root_->children[0], nullptr);
+    RankNode* const above = std::exchange(root_, root_->children[0]);
+    above->Erase(0);
+    nodes_.GiveBack(above);
   }
   return reshaped;
 }

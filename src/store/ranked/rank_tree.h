@@ -6,12 +6,12 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include "core/count.h"
 #include "store/ranked/bucket.h"
 #include "store/ranked/bucket_order.h"
+#include "store/ranked/pool.h"
 
 namespace tally::ranked {
 
@@ -40,6 +40,8 @@ class RankTree {
   using Visitor = absl::FunctionRef<void(const RankItem& item, std::int64_t skipped)>;
   void Visit(std::int64_t begin, std::int64_t end, Visitor visit) const;
 
+  void PrefetchRoot() const;
+
  private:
   struct Paths;
 
@@ -49,7 +51,8 @@ class RankTree {
                  std::size_t lane);
   bool Repair(const Paths& paths, std::size_t lane);
 
-  std::unique_ptr<RankNode> root_;
+  Pool<RankNode> nodes_;
+  RankNode* root_;
   std::size_t leaf_level_ = 0;
 };
 

@@ -6,26 +6,32 @@
 // no key, and equal counts share one item of the tree.
 #pragma once
 
-#include <absl/container/btree_map.h>
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/records.h"
 #include "store/ranked/bucket.h"
+#include "store/ranked/bucket_directory.h"
 #include "store/ranked/bucket_order.h"
 #include "store/ranked/key_index.h"
+#include "store/ranked/pool.h"
 #include "store/ranked/rank_tree.h"
 #include "store/store.h"
 
 namespace tally::ranked {
+
+struct CounterWrite {
+  std::uint32_t set = 0;       // An index into the sets that it is written to.
+  std::string_view key;        // At most kMaxKeyBytes.
+  std::optional<Count> count;  // None: the counter is removed.
+  // Saves a search: 0, or what a read of this key in this very set gave, however much came between.
+  std::uint64_t hint = 0;
+};
 
 // Any number of threads may read, or one may write. Between a write and the next read, the writer
 // calls Settle().
@@ -45,11 +51,9 @@ class RankedSet {
   // Visits the counters from this key on, in ascending order, for as long as `visit` agrees.
   void Scan(std::string_view from, absl::FunctionRef<bool(std::string_view, Count)> visit) const;
 
-  // Gives the key a count, or with none removes it. The hint from a read saves a search, and any
-  // other value does no harm. The key has at most kMaxKeyBytes.
-  void Write(std::string_view key, std::optional<Count> count, std::uint64_t hint = 0);
-  // Starts to fetch what a write with this hint will need.
-  void Prefetch(std::uint64_t hint) const;
+  // Writes in order, and settles all the sets.
+  static void Write(std::span<RankedSet* const> sets, std::span<const CounterWrite> writes);
+  void Write(std::string_view key, std::optional<Count> count) { WriteAt(Locate(key), key, count); }
   void Settle();
 
  private:
@@ -58,13 +62,18 @@ class RankedSet {
     std::size_t slot = 0;
   };
 
-  static std::uint64_t HintOf(Place place) { return place.slot << 32U | place.bucket; }
-  static Place PlaceOf(std::uint64_t hint) { return {static_cast<BucketId>(hint), hint >> 32U}; }
+  // A hint is a place and its bucket's stamp, and holds for as long as the stamp does.
+  [[nodiscard]] std::uint64_t HintOf(Place place) const {
+    return std::uint64_t{buckets_[place.bucket]->stamp()} << 32U | place.bucket << 8U | place.slot;
+  }
+  static Place PlaceOf(std::uint64_t hint) {
+    return {static_cast<BucketId>(hint) >> 8U, hint & 0xFFU};
+  }
   static void ReadGroup(std::span<const RankedSet* const> sets, std::span<CounterRead> reads);
+  static void WriteGroup(std::span<RankedSet* const> sets, std::span<const CounterWrite> writes);
 
   [[nodiscard]] bool Holds(Place place, std::string_view key) const {
-    return place.bucket < buckets_.size() && buckets_[place.bucket] &&
-           buckets_[place.bucket]->Holds(place.slot, key);
+    return buckets_[place.bucket]->Holds(place.slot, key);
   }
   // Where the key is, or kNoBucket.
   [[nodiscard]] Place Find(std::string_view key, std::uint64_t hash) const;
@@ -73,21 +82,23 @@ class RankedSet {
   // How many counters have a lower count, or the same and an earlier place.
   [[nodiscard]] std::int64_t CountBelow(Count count, Place place) const;
 
+  void WriteAt(Place place, std::string_view key, std::optional<Count> count);
+  void Update(Place place, std::string_view key, std::optional<Count> count);
   void Insert(Place place, std::string_view key, Count count);
   void Erase(Place place, std::string_view key);
   // Makes room in a full bucket, and gives what has become of the place.
   Place Split(Place place);
   void Weigh(Count count, BucketId bucket, std::int32_t weight);
 
-  std::vector<std::unique_ptr<Bucket>> buckets_;  // By id.
+  std::vector<Bucket*> buckets_;  // By id. One whose id is free stays, empty, with its stamp.
   KeyIndex index_;
   BucketOrder order_;
   RankTree ranks_;
   std::vector<RankItem> unranked_;  // Changes on their way to `ranks_`.
   std::uint64_t total_ = 0;
   std::int64_t size_ = 0;
-  // Each bucket under the least key that belongs in it, but for the first.
-  absl::btree_map<std::string, BucketId, std::less<>> bounds_;
+  BucketDirectory directory_{BucketOrder::kFirst};
+  Pool<Bucket> pool_;
 };
 
 }  // namespace tally::ranked

@@ -1,7 +1,6 @@
 // The reads of a RankedSet. A ranking is the tree's ascending order, backwards.
 #include <algorithm>
 #include <array>
-#include <iterator>
 
 #include "store/ranked/ranked_set.h"
 
@@ -35,6 +34,7 @@ void RankedSet::ReadGroup(std::span<const RankedSet* const> sets, std::span<Coun
     const RankedSet* const set = sets[read.set];
     read.exists = false;
     read.count = 0;
+    read.hint = 0;
     if (set == nullptr) continue;
     storage[used] = {.read = &read, .set = set, .hash = HashOf(read.key)};
     set->index_.Prefetch(storage[used++].hash);
@@ -42,7 +42,7 @@ void RankedSet::ReadGroup(std::span<const RankedSet* const> sets, std::span<Coun
   const std::span probes(storage.data(), used);
   for (Probe& probe : probes) {
     probe.id = probe.set->index_.Find(probe.hash, [](BucketId) { return true; });
-    probe.bucket = probe.set->buckets_[probe.id].get();
+    probe.bucket = probe.set->buckets_[probe.id];
     if (probe.bucket != nullptr) probe.bucket->PrefetchPrints();
   }
   for (Probe& probe : probes) {
@@ -59,17 +59,17 @@ void RankedSet::ReadGroup(std::span<const RankedSet* const> sets, std::span<Coun
     if (place.bucket != kNoBucket && !probe.set->Holds(place, read.key)) {
       place = probe.set->Find(read.key, probe.hash);
     }
-    read.exists = place.bucket != kNoBucket;
-    read.count = read.exists ? probe.set->buckets_[place.bucket]->count(place.slot) : 0;
-    read.hint = HintOf(place);
+    if (place.bucket == kNoBucket) continue;
+    read.exists = true;
+    read.count = probe.set->buckets_[place.bucket]->count(place.slot);
+    read.hint = probe.set->HintOf(place);
   }
 }
 
 RankedSet::Place RankedSet::Find(std::string_view key, std::uint64_t hash) const {
   std::size_t slot = 0;
   const BucketId id = index_.Find(hash, [&](BucketId candidate) {
-    const Bucket* const bucket = buckets_[candidate].get();
-    if (bucket == nullptr) return false;
+    const Bucket* const bucket = buckets_[candidate];
     for (slot = 0; (slot = bucket->FindPrint(PrintOf(hash), slot)) < bucket->size(); ++slot) {
       if (bucket->Holds(slot, key)) return true;
     }
@@ -79,12 +79,11 @@ RankedSet::Place RankedSet::Find(std::string_view key, std::uint64_t hash) const
 }
 
 RankedSet::Place RankedSet::Locate(std::string_view key) const {
-  BucketId id = order_.last();
-  if (!bounds_.empty() && key < bounds_.rbegin()->first) {
-    const auto above = bounds_.upper_bound(key);
-    id = above == bounds_.begin() ? BucketOrder::kFirst : std::prev(above)->second;
-    buckets_[id]->PrefetchSlots();
+  // Pages and sorted imports bring keys in ascending order.
+  if (const std::size_t slot = buckets_[order_.last()]->LowerBound(key); slot > 0) {
+    return {order_.last(), slot};
   }
+  const BucketId id = directory_.Find(key);
   return {id, buckets_[id]->LowerBound(key)};
 }
 
@@ -112,7 +111,7 @@ Page RankedSet::ReadPage(const PageQuery& query) const {
     runs.emplace_back(item, skipped);
     buckets_[item.bucket]->PrefetchSlots();
   });
-  for (const auto& run : runs) buckets_[run.first.bucket]->PrefetchSuffix(0);
+  for (const auto& run : runs) buckets_[run.first.bucket]->PrefetchKeys();
 
   Page page;
   page.entries.reserve(length);
@@ -120,10 +119,7 @@ Page RankedSet::ReadPage(const PageQuery& query) const {
     const Bucket& bucket = *buckets_[item.bucket];
     for (std::size_t slot = 0; item.weight > 0; ++slot) {
       if (bucket.count(slot) != item.count || skipped-- > 0) continue;
-      Entry& entry = page.entries.emplace_back();
-      entry.key.reserve(bucket.prefix().size() + bucket.suffix(slot).size());
-      entry.key.append(bucket.prefix()).append(bucket.suffix(slot));
-      entry.count = item.count;
+      page.entries.push_back({bucket.key(slot), item.count});
       --item.weight;
     }
   }

@@ -68,17 +68,16 @@ class RankedSetAgainstModel : public testing::TestWithParam<Load> {
 
   // As a commit does: the hints are all taken before the first write, so some go stale.
   void Write(const std::vector<std::string>& keys, bool remove) {
+    std::vector<CounterWrite> writes;
     for (const CounterRead& read : Read(keys)) {
+      writes.push_back({.key = read.key, .hint = random_() % 10 == 0 ? 0 : read.hint});
       if (remove) {
-        set_.Write(read.key, std::nullopt, read.hint);
         model_.erase(std::string(read.key));
       } else {
-        const Count count = GetParam().count(random_, read.count);
-        set_.Write(read.key, count, random_() % 10 == 0 ? random_() % 100 : read.hint);
-        model_[std::string(read.key)] = count;
+        writes.back().count = model_[std::string(read.key)] = GetParam().count(random_, read.count);
       }
     }
-    set_.Settle();
+    RankedSet::Write(std::array{&set_}, writes);
   }
 
   void Grow(std::size_t writes) {
