@@ -65,7 +65,70 @@ async function restored(t, options, file) {
   return server;
 }
 
-onEveryStore(({ fresh }) => {
+// The documents of an app, through the emulator's REST API.
+function documentsOf({ store, env }) {
+  const project = new URL(store).host;
+  const base = `http://${env.FIRESTORE_EMULATOR_HOST}/v1/projects/${project}/databases/(default)`;
+  const call = async (method, path, fields) => {
+    const headers = { authorization: 'Bearer owner' };
+    const body = fields && JSON.stringify({ fields });
+    return (await fetch(`${base}/documents/${path}`, { method, headers, body })).json();
+  };
+  return {
+    write: (path, fields) => call('PATCH', path, fields),
+    countOf: async (path) => Number((await call('GET', path)).fields.count.integerValue),
+  };
+}
+
+function defineDocumentTests(fresh) {
+  test("a restore touches an app's documents only when asked to", async (t) => {
+    const startApp = async (count) => {
+      const options = await fresh();
+      const documents = documentsOf(options);
+      await documents.write('posts/a', { count: { integerValue: count } });
+      const server = await startServer(options);
+      t.after(() => server.stop());
+      return [clientOf(server), documents];
+    };
+    const file = join(temporaryDirectory(), 'mapped');
+    const [origin] = await startApp(7);
+    await origin('board', 'likes', 'document=posts/{key}');
+    await origin('increment', 'likes', 'a');
+    await origin('backup', file);
+
+    const [copy, untouched] = await startApp(100);
+    assert.match((await copy.start('restore', file).done).stderr, /--keep-documents/);
+    assert.equal((await copy.json('increment', 'likes', 'a')).count, 9);
+    assert.equal(await untouched.countOf('posts/a'), 100);
+
+    const [mapped, overwritten] = await startApp(100);
+    await mapped('restore', file, '--keep-documents');
+    await eventually(async () => {
+      assert.equal(await overwritten.countOf('posts/a'), 8);
+      assert.equal((await mapped.json('board', 'likes')).total, 8);
+    }, patience);
+
+    const embedded = await startServer();
+    t.after(() => embedded.stop());
+    await clientOf(embedded).fails(1, /only Firestore/, 'restore', file, '--keep-documents');
+    await clientOf(embedded)('restore', file);
+    assert.equal(await clientOf(embedded)('export', 'likes'), 'key,count\na,8\n');
+  });
+
+  test("counts come in from an app's map of them", async (t) => {
+    const options = await fresh();
+    await documentsOf(options).write('stats/views', { a: { integerValue: 3 } });
+    const server = await startServer();
+    t.after(() => server.stop());
+    const from = `${options.store}?layout=map&document=stats/views`;
+    await clientOf(server)('import', 'views', '--from', from, { env: options.env });
+    assert.equal(await clientOf(server)('export', 'views'), 'key,count\na,3\n');
+  });
+}
+
+onEveryStore(({ name, fresh }) => {
+  if (name === 'firestore') defineDocumentTests(fresh);
+
   test('a backup taken under load moves to the embedded store and back', async (t) => {
     const [outward, back] = ['outward', 'back'].map((name) => join(temporaryDirectory(), name));
     const origin = await startServer(await fresh());
