@@ -31,14 +31,21 @@ Pattern::Pattern(std::span<char* const> words) : commands_(1) {
 
 Pattern::Word Pattern::Parse(const std::string& text) {
   const std::map<std::string, Draw> draws = {{"uniform", Draw::kUniform}, {"zipf", Draw::kZipf},
-                                             {"each", Draw::kEach},       {"number", Draw::kNumber},
-                                             {"amount", Draw::kAmount},   {"plus", Draw::kPlus}};
+                                             {"steep", Draw::kSteep},     {"each", Draw::kEach},
+                                             {"number", Draw::kNumber},   {"amount", Draw::kAmount},
+                                             {"plus", Draw::kPlus}};
   const std::size_t brace = text.find('{');
   if (brace == std::string::npos) return {.text = text};
   const std::size_t colon = text.find(':', brace);
   const auto draw = draws.find(text.substr(brace + 1, colon - brace - 1));
   if (draw == draws.end()) throw std::invalid_argument("unknown placeholder in " + text);
-  return {text.substr(0, brace), draw->second, std::stoll(text.substr(colon + 1))};
+  Word word = {text.substr(0, brace), draw->second, std::stoll(text.substr(colon + 1))};
+  if (word.draw == Draw::kSteep) {
+    const auto size = static_cast<std::size_t>(word.bound);
+    word.steep = {size, 0.5, static_cast<double>(size) + 0.5,
+                  [](double k) { return std::pow(k, -1.1); }};
+  }
+  return word;
 }
 
 std::int64_t Pattern::Next(Word& word) {
@@ -50,6 +57,8 @@ std::int64_t Pattern::Next(Word& word) {
   switch (word.draw) {
     case Draw::kZipf:
       return Scatter(skewed(), word.bound);
+    case Draw::kSteep:
+      return Scatter(word.steep(random_) + 1, word.bound);
     case Draw::kEach:
       return Scatter(word.drawn++, word.bound);
     case Draw::kAmount:
@@ -67,8 +76,8 @@ void Pattern::AppendTo(std::string& bytes) {
     AppendLength(bytes, '*', command.size());
     for (Word& word : command) {
       const std::string digits = word.draw == Draw::kNone ? "" : std::to_string(last_ = Next(word));
-      const bool is_key =
-          word.draw == Draw::kUniform || word.draw == Draw::kZipf || word.draw == Draw::kEach;
+      const bool is_key = word.draw == Draw::kUniform || word.draw == Draw::kZipf ||
+                          word.draw == Draw::kSteep || word.draw == Draw::kEach;
       const std::size_t zeros = is_key ? kKeyDigits - digits.size() : 0;
       AppendLength(bytes, '$', word.text.size() + zeros + digits.size());
       bytes.append(word.text).append(zeros, '0').append(digits).append("\r\n");

@@ -13,6 +13,7 @@ namespace tally::load {
 // A word may end in one of these, where N is a number:
 //   {uniform:N}  12 digits below N, at random
 //   {zipf:N}     the same, but the k-th most frequent comes 1/k times as often as the first
+//   {steep:N}    the same, but exactly 1/k^1.1 times as often, as in pgbench's random_zipfian
 //   {each:N}     the same, but each once in any N in a row, out of order
 //   {number:N}   below N, at random, without leading zeros
 //   {amount:N}   up to N, as likely of any length as of any other, and one in eight negative
@@ -28,12 +29,13 @@ class Pattern {
   [[nodiscard]] std::size_t commands() const { return commands_.size(); }
 
  private:
-  enum class Draw : std::uint8_t { kNone, kUniform, kZipf, kEach, kNumber, kAmount, kPlus };
+  enum class Draw : std::uint8_t { kNone, kUniform, kZipf, kSteep, kEach, kNumber, kAmount, kPlus };
   struct Word {
     std::string text;
     Draw draw = Draw::kNone;
     std::int64_t bound = 0;
     std::int64_t drawn = 0;
+    std::discrete_distribution<std::int64_t> steep;
   };
 
   static Word Parse(const std::string& text);

@@ -1,8 +1,4 @@
 // Any bytes get the same replies however they are split into reads, and crash nothing.
-//
-//   CXX=clang++ cmake -B build/fuzz -G Ninja -DTALLY_TESTS=ON
-//       -DTALLY_SANITIZE=address,undefined,fuzzer-no-link
-//   ninja -C build/fuzz resp_fuzzer && build/fuzz/resp_fuzzer -dict=tests/resp/fuzzer.dict
 #include <cstddef>
 #include <cstdint>
 #include <memory>
