@@ -13,11 +13,10 @@ const FAULTS = {
     client.destroy();
     database.end(Buffer.concat([writes, commit]));
   },
-  // It arrives while the server is already asking what became of it.
+  // The batch arrives while the server is already asking what became of it.
   'with COMMIT delayed'({ writes, commit, client, database }) {
     client.destroy();
-    database.write(writes);
-    setTimeout(() => database.end(commit), 150);
+    setTimeout(() => database.end(Buffer.concat([writes, commit])), 150);
   },
   // As when the server's machine freezes: halfway through a message, with nothing closed.
   stall({ writes, database }) {
