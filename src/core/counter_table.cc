@@ -37,15 +37,16 @@ CounterId CounterTable::Open(SetId set, std::string_view key) {
     if (guess.set == set && guess.key == key) return opened_[opened_next_++];
     opened_.resize(opened_next_);
   }
-  const auto [entry, added] =
-      counter_ids_.try_emplace({set, key}, static_cast<CounterId>(stored_.size()));
-  if (added) {
-    stored_.push_back({.set = set, .key = key});
+  const CounterId id = *counter_ids_.lazy_emplace(Address{set, key}, [&](const auto& construct) {
+    construct(static_cast<CounterId>(stored_.size()));
+    CounterRead& read = stored_.emplace_back();
+    read.set = set;
+    read.key = key;
     planned_.emplace_back();
-  }
-  opened_.push_back(entry->second);
+  });
+  opened_.push_back(id);
   ++opened_next_;
-  return entry->second;
+  return id;
 }
 
 CounterTable::SetPlan& CounterTable::PlanOf(SetId set) {

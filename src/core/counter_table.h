@@ -21,6 +21,10 @@ using CounterId = std::uint32_t;
 
 class CounterTable {
  public:
+  CounterTable() = default;
+  CounterTable(const CounterTable&) = delete;
+  CounterTable& operator=(const CounterTable&) = delete;
+
   SetId Open(SetName name);
   // The key must stay valid until Clear().
   CounterId Open(SetId set, std::string_view key);
@@ -78,12 +82,22 @@ class CounterTable {
   struct Address {
     SetId set;
     std::string_view key;
+  };
+  // Hashes and compares an id as its address, so that the index is small enough to stay in cache.
+  struct ByAddress {
+    using is_transparent = void;
+    const std::vector<CounterRead>* stored;
 
-    bool operator==(const Address&) const = default;
-    template <typename Hash>
-    friend Hash AbslHashValue(Hash hash, const Address& address) {
-      return Hash::combine(std::move(hash), address.set, AbslView(address.key));
+    std::size_t operator()(const Address& address) const {
+      return StringHash{}(address.key) + address.set * std::size_t{0x9E3779B97F4A7C15};
     }
+    std::size_t operator()(CounterId id) const {
+      return (*this)(Address{(*stored)[id].set, (*stored)[id].key});
+    }
+    bool operator()(CounterId id, const Address& address) const {
+      return (*stored)[id].set == address.set && (*stored)[id].key == address.key;
+    }
+    bool operator()(CounterId id, CounterId other) const { return id == other; }
   };
   enum class Overflow : std::uint8_t { kRefuse, kWrap };
   static constexpr std::uint32_t kUnread = UINT32_MAX;
@@ -100,7 +114,7 @@ class CounterTable {
 
   std::vector<CounterRead> stored_;
   std::vector<Planned> planned_;
-  absl::flat_hash_map<Address, CounterId> counter_ids_;
+  absl::flat_hash_set<CounterId, ByAddress, ByAddress> counter_ids_{0, {&stored_}, {&stored_}};
   std::size_t counters_asked_ = 0;
 
   // A second pass nearly always opens the same counters in the same order, and then hashes nothing.

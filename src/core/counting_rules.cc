@@ -4,6 +4,7 @@
 #include "core/gifts.h"
 #include "core/key.h"
 #include "core/rules.h"
+#include "core/shortcut.h"
 
 namespace tally {
 namespace {
@@ -117,6 +118,12 @@ absl::Status IncrementWithMarks(Step& step, const Increment& increment, std::str
 absl::Status Apply(Step& step, const Increment& increment) {
   TALLY_RETURN_IF_ERROR(step.EnsureBoard());
   TALLY_ASSIGN_OR_RETURN(const std::string_view asked, step.Normalize(increment.key));
+  if (IsPlain(increment) && step.is_plain() && !step.settings().user_limit &&
+      step.settings().windows.empty()) {
+    step.result.key = asked;
+    step.shortcut = step.AllTime(asked);
+    return ApplyPlain(increment, step.counters(), *step.shortcut, step.result);
+  }
   const Target target = step.Follow(asked);
   const CounterId counter = step.AllTime(target.key);
   step.result.key = target.key;

@@ -1,6 +1,7 @@
 #include "core/planner.h"
 
 #include "core/rules.h"
+#include "core/shortcut.h"
 
 namespace tally {
 namespace {
@@ -16,11 +17,12 @@ absl::Status ApplyAny(Step& step, const Kind& action) {
   }
 }
 
-// Applies all of these operations, or none.
-void PlanTogether(Workspace& workspace, const Facts& facts, Request& request,
-                  std::span<const std::uint32_t> indexes) {
+// Applies all of these operations, or none. Gives the shortcut of the last.
+std::optional<CounterId> PlanTogether(Workspace& workspace, const Facts& facts, Request& request,
+                                      std::span<const std::uint32_t> indexes) {
   const Workspace::Savepoint savepoint = workspace.Save();
   std::optional<std::size_t> failed;
+  std::optional<CounterId> shortcut;
   // It goes on past a failure, which may rest on a guess, so that one look-up serves them all.
   for (const std::uint32_t index : indexes) {
     const Operation& operation = request.operations[index];
@@ -30,12 +32,14 @@ void PlanTogether(Workspace& workspace, const Facts& facts, Request& request,
     result.status =
         std::visit([&](const auto& action) { return ApplyAny(step, action); }, operation.action);
     if (!result.status.ok() && !failed) failed = index;
+    shortcut = step.shortcut;
   }
   if (request.atomic) request.failed_operation = failed;
-  if (!failed) return;
+  if (!failed) return shortcut;
   workspace.RollBack(savepoint);
   const absl::Status cause = request.results[*failed].status;
   for (const std::uint32_t index : indexes) request.results[index].status = cause;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -54,14 +58,43 @@ void Planner::Start(std::span<Request* const> requests, Part part) {
   }
 }
 
+template <typename Kind>
+bool Planner::TakeShortcut(CounterTable& counters, Request& request, std::size_t first,
+                           std::size_t place) {
+  const Operation& operation = request.operations[indexes_[place]];
+  const Kind* const action = std::get_if<Kind>(&operation.action);
+  if (action == nullptr) return false;
+  Result& result = request.results[indexes_[place]];
+  if (!shortcuts_[place]) {
+    if (place == first || !shortcuts_[place - 1] || !IsPlain(*action)) return false;
+    const Operation& previous = request.operations[indexes_[place - 1]];
+    const Kind* const same = std::get_if<Kind>(&previous.action);
+    if (same == nullptr || same->key != action->key || previous.board != operation.board) {
+      return false;
+    }
+    shortcuts_[place] = shortcuts_[place - 1];
+    result = {.key = request.results[indexes_[place - 1]].key};
+  }
+  result.status = ApplyPlain(*action, counters, *shortcuts_[place], result);
+  return true;
+}
+
 void Planner::Pass(Workspace& workspace, const Facts& facts) {
   workspace.Rewind();
+  if (workspace.first_pass()) shortcuts_.assign(indexes_.size(), std::nullopt);
   std::size_t begin = 0;
   for (const auto& [request, last] : work_) {
-    while (begin < last) {
+    for (const std::size_t first = begin; begin < last;) {
       std::size_t end = request->atomic ? last : begin + 1;
       while (end < last && request->operations[indexes_[end]].with_previous) ++end;
-      PlanTogether(workspace, facts, *request, std::span(indexes_).subspan(begin, end - begin));
+      const bool alone = end == begin + 1 && !request->atomic;
+      if (!alone || workspace.replaced_a_board() ||
+          !(TakeShortcut<Increment>(workspace.counters(), *request, first, begin) ||
+            TakeShortcut<ReadCount>(workspace.counters(), *request, first, begin))) {
+        const std::optional<CounterId> shortcut = PlanTogether(
+            workspace, facts, *request, std::span(indexes_).subspan(begin, end - begin));
+        shortcuts_[begin] = alone && !workspace.replaced_a_board() ? shortcut : std::nullopt;
+      }
       begin = end;
     }
   }

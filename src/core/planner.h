@@ -31,8 +31,13 @@ class Planner {
     std::size_t end;  // Its operations are in indexes_, from the previous one's end to here.
   };
 
+  // Whether the operation at this place in indexes_ is done. Its request's began at `first`.
+  template <typename Kind>
+  bool TakeShortcut(CounterTable& counters, Request& request, std::size_t first, std::size_t place);
+
   std::vector<Work> work_;
   std::vector<std::uint32_t> indexes_;
+  std::vector<std::optional<CounterId>> shortcuts_;  // One for each of indexes_.
 };
 
 }  // namespace tally

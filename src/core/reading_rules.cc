@@ -1,6 +1,7 @@
 #include "core/gifts.h"
 #include "core/key.h"
 #include "core/rules.h"
+#include "core/shortcut.h"
 
 namespace tally {
 namespace {
@@ -43,6 +44,11 @@ void ReadSize(Step& step) {
 
 absl::Status Apply(Step& step, const ReadCount& read) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
+  if (IsPlain(read) && step.is_plain()) {
+    TALLY_ASSIGN_OR_RETURN(step.result.key, step.Normalize(read.key));
+    step.shortcut = step.AllTime(step.result.key);
+    return ApplyPlain(read, step.counters(), *step.shortcut, step.result);
+  }
   TALLY_ASSIGN_OR_RETURN(const Span span, SpanOf(step.settings(), read.window, step.facts.now));
   TALLY_ASSIGN_OR_RETURN(const Target target, step.Resolve(read.key));
   step.result.key = target.key;

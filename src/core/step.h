@@ -57,6 +57,7 @@ class Step {
   Result& result;
   const std::string_view board_name;
   const BoardId board_id;
+  std::optional<CounterId> shortcut;  // See core/shortcut.h.
 
   [[nodiscard]] bool is_public() const {
     return request.admission.role == Admission::Role::kPublic;
@@ -73,6 +74,9 @@ class Step {
   [[nodiscard]] const Settings& settings() const { return board().settings; }
   void EditBoard(const std::function<void(Board&)>& edit);
   void Enable(bool Features::* feature);
+
+  // Whether this caller's operations on this board may have shortcuts.
+  [[nodiscard]] bool is_plain() const { return !is_public() && !board().features.key_marks; }
 
   // Lives as long as the request.
   absl::StatusOr<std::string_view> Normalize(std::string_view key);

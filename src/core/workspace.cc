@@ -14,6 +14,7 @@ void Workspace::BoardSlot::Hold(BoardPtr board) {
 void Workspace::Start(const KnownBoards& boards, bool verify, std::size_t expected_counters) {
   known_ = &boards;
   verify_ = verify;
+  passes_ = 0;
   counters_.Clear(expected_counters);
   marks_.Clear();
   boards_.clear();
@@ -25,6 +26,7 @@ void Workspace::Start(const KnownBoards& boards, bool verify, std::size_t expect
 }
 
 void Workspace::Rewind() {
+  ++passes_;
   counters_.Rewind();
   RollBack({});
   for (BoardSlot& slot : boards_) slot.exclusive = false;

@@ -32,6 +32,7 @@ class Workspace {
   void Start(const KnownBoards& boards, bool verify, std::size_t expected_counters);
   // Starts another pass: forgets the plan, and keeps what the store has said.
   void Rewind();
+  [[nodiscard]] bool first_pass() const { return passes_ == 1; }
 
   CounterTable& counters() { return counters_; }
   MarkTable& marks() { return marks_; }
@@ -42,6 +43,7 @@ class Workspace {
   [[nodiscard]] const Board* board(BoardId id) const { return boards_[id].planned.get(); }
   // Null deletes it. The generation that it had is retired unless the new one keeps it.
   void ReplaceBoard(BoardId id, BoardPtr board);
+  [[nodiscard]] bool replaced_a_board() const { return !replaced_.empty(); }
   void Retire(BoardId id, Generation generation);
   void HoldExclusively(BoardId id) { boards_[id].exclusive = true; }
 
@@ -91,6 +93,7 @@ class Workspace {
 
   const KnownBoards* known_ = nullptr;
   bool verify_ = false;
+  int passes_ = 0;
   CounterTable counters_;
   MarkTable marks_;
   std::vector<BoardSlot> boards_;
