@@ -1,8 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 tally_library(cli LIBS tally_server tally_google tally_transfer CLI11::CLI11)
 target_compile_definitions(tally_cli PRIVATE TALLY_VERSION="${PROJECT_VERSION}")
-# It runs once, and takes three times as long to compile with optimisation.
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(tally main.cc)
 target_link_libraries(tally PRIVATE tally_cli)
