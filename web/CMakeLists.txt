@@ -20,7 +20,9 @@ endfunction()
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 bundle(${out}/elements.css elements/elements.css)
 # The script has a size budget, so names that neither the DOM nor the API uses are shortened too.
-set(own_names "bind|draw|format|fresh|guess|heard?|lost|personal|query|queue|readable|root|source")
+set(own_names bind draw format fresh guess hear heard lost personal query queue readable reread root
+              source)
+list(JOIN own_names | own_names)
 bundle(${out}/tally.js elements/main.ts DEPENDS ${out}/elements.css
        FLAGS --alias:minified-styles=./elements.css --loader:.css=text
              "--mangle-props=^(${own_names})$")

@@ -3,7 +3,7 @@ import { parseExact } from '../shared/json';
 
 export interface Settings {
   public: string[];
-  keys: 'exact' | 'url';
+  origins: string[] | null;
   user_limit: number | null;
   user_limit_seconds: number | null;
   windows: string[];
@@ -17,6 +17,7 @@ export interface Board {
   total: bigint;
   size: number;
   settings: Settings;
+  demo?: boolean; // Open to the public by --demo, whatever its settings say.
 }
 
 const TOKEN = 'tally-token';
@@ -74,4 +75,12 @@ export const call = async <T>(method: string, path: string, body?: object) =>
 export function get<T>(path: string, parameters: Record<string, string | undefined> = {}) {
   const given = Object.entries(parameters).filter((pair): pair is [string, string] => !!pair[1]);
   return call<T>('GET', given.length ? `${path}?${new URLSearchParams(given)}` : path);
+}
+
+export async function listBoards() {
+  const { boards } = await get<{ boards: Board[] }>('boards');
+  const ofDemo = boards.filter(({ name }) => /^demo-(likes|claps|views)$/.test(name));
+  const demo = ofDemo.length > 0 && (await fetch('demo', { method: 'HEAD' })).ok;
+  for (const board of ofDemo) board.demo = demo;
+  return boards;
 }

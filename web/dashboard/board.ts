@@ -60,7 +60,7 @@ export function boardView(context: Context, name: string, tabPath = ''): Child[]
     ),
   );
   return [
-    h('div', 'heading', h('h1', {}, name), badges(board.settings)),
+    h('div', 'heading', h('h1', {}, name), badges(board)),
     h('nav', { class: 'tabs', 'aria-label': 'Board' }, ...links),
     ...current.view(context, board),
   ];

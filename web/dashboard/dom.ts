@@ -71,5 +71,5 @@ export function copyable(text: string, label: string) {
     }
   });
   copy.setAttribute('aria-label', `Copy ${label}`);
-  return h('div', 'copyable', code, copy);
+  return h('div', 'copyable', copy, code);
 }

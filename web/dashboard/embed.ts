@@ -65,8 +65,8 @@ function preview(sample: Sample) {
   return element;
 }
 
-function sampleCard({ name, settings }: Board, sample: Sample) {
-  const missing = sample.needs.filter((right) => !settings.public.includes(right));
+function sampleCard({ name, settings, demo }: Board, sample: Sample) {
+  const missing = sample.needs.filter((right) => !demo && !settings.public.includes(right));
   const link = h('a', { href: `#/boards/${name}/settings` }, 'Settings');
   const closed = h('p', 'hint', `Allow the public to ${missing.join(' and ')} in `, link, '.');
   return h(
@@ -94,10 +94,14 @@ export function embedTab(_: Context, board: Board) {
     const chosen = key.value || undefined;
     const samples = samplesFor(board, chosen).map((sample) => sampleCard(board, sample));
     const server = serverCard(board, chosen);
-    fill(cards, ...(board.settings.public.length ? [...samples, server] : [server, ...samples]));
+    const open = board.demo || board.settings.public.length > 0;
+    fill(cards, ...(open ? [...samples, server] : [server, ...samples]));
   };
   key.oninput = draw;
   draw();
-  const hint = 'Previews are live: a press counts, for this key or else for /.';
+  const hint =
+    board.settings.origins?.includes(location.origin) === false
+      ? 'Previews are live, but a press is taken back: only the sites in Settings may count.'
+      : 'Previews are live: a press counts, for this key or else for /.';
   return [h('div', 'narrow', field('Key', key, hint)), cards];
 }

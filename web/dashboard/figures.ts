@@ -1,5 +1,5 @@
 // A board's live figures, as the overview and the board's own page show them.
-import type { Settings } from './api';
+import type { Board } from './api';
 import { formatCount, h } from './dom';
 import type { Context } from './live';
 
@@ -24,8 +24,8 @@ export const liveRate = (context: Context, board: string) =>
     const steps = context.live.movement(board);
     const recent = steps.slice(-5);
     return recent.every((step) => step > 0)
-      ? `${formatCount(Math.round(sum(recent) / recent.length))} / s`
-      : `${formatCount(sum(steps))} / min`;
+      ? `${formatCount(Math.round(sum(recent) / recent.length))}/s`
+      : `${formatCount(sum(steps))}/min`;
   });
 
 export function sparkline({ live, signal }: Context, board: string) {
@@ -47,13 +47,19 @@ export function sparkline({ live, signal }: Context, board: string) {
   return svg;
 }
 
-export function badges({ public: open, user_limit, user_limit_seconds }: Settings) {
-  const access = open.includes('increment') ? 'Public' : open.length ? 'Read-only' : 'Private';
+function accessLabel({ demo, settings }: Board) {
+  if (demo) return 'Demo';
+  if (settings.public.includes('increment')) return 'Public';
+  return settings.public.length ? 'Public to read' : 'Private';
+}
+
+export function badges(board: Board) {
+  const { user_limit, user_limit_seconds } = board.settings;
   const period = user_limit_seconds ? ` per ${formatSeconds(user_limit_seconds)}` : '';
   return h(
     'span',
     'badges',
-    h('span', 'badge', access),
+    h('span', 'badge', accessLabel(board)),
     !!user_limit && h('span', 'badge', `${formatCount(user_limit)} per user${period}`),
   );
 }

@@ -5,7 +5,7 @@ import type { Context } from './live';
 import { every, latest } from './schedule';
 
 interface Hit {
-  time: number | string;
+  time: string;
   key: string;
   reason: string;
   message?: string;
@@ -13,20 +13,20 @@ interface Hit {
 
 // A refusal comes with the server's own message.
 const EXPLANATIONS: Record<string, string> = {
-  bot: 'It came from a crawler or a script without a token.',
+  bot: 'Its User-Agent names a crawler.',
   prefetch: 'The browser fetched the page ahead of time, before anyone saw it.',
   duplicate: 'Its id had been counted already.',
   user_limit: 'This visitor had already given all that the board allows.',
 };
 
 function hitRow({ time, key, reason, message }: Hit) {
-  const date = new Date(typeof time == 'number' ? time * 1000 : time);
+  const date = new Date(time);
   const shown = date.toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'medium' });
   const why = h('p', 'hint', message ?? EXPLANATIONS[reason]);
   return h(
     'tr',
     {},
-    h('td', 'muted', h('time', { datetime: date.toISOString() }, shown)),
+    h('td', 'muted', h('time', { datetime: time }, shown)),
     h('td', {}, key),
     h('td', {}, h('span', 'badge', reason), why),
   );

@@ -1,7 +1,7 @@
 // The boards as they are now. One stream carries their totals; a slow poll finds new boards, and
 // stands in for the stream when the token may not open it.
 import { parseExact } from '../shared/json';
-import { call, get, send, type Board } from './api';
+import { call, listBoards, send, type Board } from './api';
 import { every, sleep } from './schedule';
 
 const SAMPLES = 61; // A minute of totals, a second apart.
@@ -19,6 +19,8 @@ export class Live {
   #changes = new EventTarget();
   #stream = new AbortController();
   #query = '';
+  #reloadsBegun = 0;
+  #reloadShown = 0;
   #signal: AbortSignal;
 
   constructor(signal: AbortSignal) {
@@ -39,9 +41,12 @@ export class Live {
   }
 
   async reload() {
-    const { boards } = await get<{ boards: Board[] }>('boards');
-    const outline = () => JSON.stringify([...this.boards.values()].map((b) => [b.name, b.settings]));
-    const before = outline();
+    const reload = ++this.#reloadsBegun;
+    const boards = await listBoards();
+    // A slow poll must not undo what a later reply has shown.
+    if (reload < this.#reloadShown) return;
+    this.#reloadShown = reload;
+    const before = this.outline();
     const known = this.boards;
     this.boards = new Map(boards.map((board) => [board.name, board]));
     for (const board of boards) {
@@ -50,8 +55,13 @@ export class Live {
       if (streamed) board.total = known.get(board.name)?.total ?? board.total;
     }
     this.#follow();
-    if (outline() != before) this.#emit('boards');
+    if (this.outline() != before) this.#emit('boards');
     this.#emit('tick');
+  }
+
+  // Changes when the list of boards or any of their settings does.
+  outline() {
+    return JSON.stringify([...this.boards.values()].map(({ name, settings }) => [name, settings]));
   }
 
   async configure(board: string, settings: object) {

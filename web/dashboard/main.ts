@@ -30,7 +30,7 @@ function showShell(live: Live, signal: AbortSignal) {
     const settings = live.boards.get(board)?.settings;
     const basis = board
       ? [settings && { ...settings, hidden: tab && settings.hidden }]
-      : section || [...live.boards.values()].map((each) => [each.name, each.settings]);
+      : section || live.outline();
     const wanted = JSON.stringify([location.hash, basis]);
     if (wanted == drawn) return;
     drawn = wanted;

@@ -4,12 +4,13 @@ import { badges, liveRate, liveText, liveTotal, sparkline } from './figures';
 import type { Context } from './live';
 import { openNewBoard } from './new-board';
 
-function boardCard(context: Context, { name, settings }: Board) {
+function boardCard(context: Context, board: Board) {
+  const { name } = board;
   const size = liveText(context, () => plural(context.live.boards.get(name)?.size ?? 0, 'key'));
   return h(
     'li',
     'card board-card',
-    h('div', 'spread', h('h2', {}, h('a', { href: `#/boards/${name}` }, name)), badges(settings)),
+    h('div', 'spread', h('h2', {}, h('a', { href: `#/boards/${name}` }, name)), badges(board)),
     h('p', 'figure', liveTotal(context, name)),
     sparkline(context, name),
     h('p', 'spread muted', h('span', {}, size), h('span', {}, liveRate(context, name))),

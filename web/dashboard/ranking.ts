@@ -19,13 +19,13 @@ const PAGE_SIZE = '25';
 
 export function rankingCard({ live, signal }: Context, board: Board, selection: Selection) {
   const { name, settings } = board;
-  const search = input({ type: 'search', placeholder: 'Keys that start with…' });
+  const search = input({ type: 'search', placeholder: 'Search by prefix' });
   const period = select([
     ['', 'All time'],
     ...settings.windows.map((window) => [window, windowLabel(window)] as const),
   ]);
   const at = input({ type: 'date', hidden: true, value: todayIn(settings.timezone) });
-  search.ariaLabel = 'Search by key prefix';
+  search.ariaLabel = 'Search by prefix';
   period.ariaLabel = 'Window';
   at.ariaLabel = 'A day in the window';
   const content = h('div');

@@ -2,7 +2,7 @@
 import { parseExact } from '../shared/json';
 
 // A script loaded as a module has no currentScript.
-const script = document.currentScript ?? document.querySelector('script[src*="tally.js"]');
+const script = document.currentScript ?? document.querySelector('[src*="tally.js"]');
 export const api = new URL('v1/', (script as HTMLScriptElement).src);
 
 // The reply; false if the server refuses the call; undefined if it is worth trying later.

@@ -25,8 +25,6 @@ export class TallyLike extends TallyElement {
         animate(this.#slot, { scale: [0.4, 1.4, 0.9, 1] });
         animate(this.#icon, { scale: [0.3, 1.9], opacity: [1, 1, 0] }, '::after');
         animate(this.#count, { translate: ['0 .5em', '0 0'], opacity: [0, 1] });
-      } else {
-        animate(this.#slot, { scale: [0.7, 1] });
       }
     };
     this.root.append(this.#button);
@@ -40,7 +38,7 @@ export class TallyLike extends TallyElement {
     const value = this.source?.guess ?? this.source;
     const pressed = !!value?.mine;
     const text = (this.#count.textContent = this.format(value?.count));
-    this.#button.setAttribute('aria-label', `${this.get('label') ?? 'Like'} ${text}`.trim());
+    this.#button.setAttribute('aria-label', `${this.get('label') ?? 'Like'} ${text}`);
     this.#button.setAttribute('aria-pressed', `${pressed}`);
     this.toggleAttribute('pressed', pressed);
   }

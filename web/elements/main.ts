@@ -12,7 +12,6 @@ if (!customElements.get('tally-like')) {
 
   document.addEventListener('visibilitychange', refresh);
   document.addEventListener('prerenderingchange', refresh);
-  addEventListener('online', refresh);
 
   // pushState fires no event in browsers without the Navigation API.
   let url = location.href;

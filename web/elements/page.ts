@@ -37,9 +37,13 @@ const listener: Listener = {
   lost(crowded) {
     follow([], listener);
     clearTimeout(retryTimer);
-    const delay = crowded ? 4000 : Math.min(30_000, 1000 * 1.4 ** failures++);
+    const delay = crowded ? 2000 : Math.min(15_000, 500 * 1.4 ** failures++);
     // The jitter keeps a site's visitors from all coming back in the same moment.
-    retryTimer = setTimeout(refresh, (delay * (1 + Math.random())) / 2);
+    retryTimer = setTimeout(refresh, delay * (1 + Math.random()));
+  },
+  reread() {
+    for (const source of sources.values()) source.fresh = false;
+    syncSoon();
   },
 };
 
@@ -84,9 +88,9 @@ export async function sync() {
     source.queue = Promise.all([source.queue, reads[0]]);
   }
   for (const source of visits) source.queue = source.queue?.then(() => countVisit(source));
-  const answered = (await Promise.all(reads)).every(Boolean);
+  const failed = (await Promise.all(reads)).includes(false);
   draw();
-  if (!answered) listener.lost();
+  if (failed) listener.lost();
   else if (!unseen() && !retryTimer) follow([...sources.values()].map(topicOf), listener);
 }
 
@@ -101,6 +105,5 @@ export function refresh() {
   clearTimeout(retryTimer);
   retryTimer = 0;
   follow([], listener);
-  for (const source of sources.values()) source.fresh = false;
-  syncSoon();
+  listener.reread();
 }

@@ -1,5 +1,6 @@
 import type { Outcome } from './api';
 import { write, type Reply, type Source } from './source';
+import { announcePress } from './stream';
 
 // Shows a press at once and sends it in its turn; `draw` is called whenever the value moves. Gives
 // whether the press adds.
@@ -25,6 +26,7 @@ export function press(source: Source, max: number | undefined, draw: () => void)
     if (!undo || (!max && source.mine)) reply = await write(source, 'increment');
     if (undo && (max ?? source.max) == 1) reply = await write(source, 'undo');
     if (!reply) return release();
+    announcePress();
     guess.count = reply.count;
     guess.mine = source.mine;
     draw();

@@ -36,14 +36,14 @@ export interface Reply {
   reason?: string;
 }
 
-// One board that is private or misspelt fails a whole read, so a refused one is split until the
-// culprit stands alone.
+// One board that is private or misspelt fails a whole read, so a refused one is halved until the
+// culprit stands alone. So is one over the limit of 100.
 async function read(counters: object[]): Promise<Outcome<Reply>[]> {
   const size = counters.length;
   const reply = size && size <= 100 && (await call<{ results: Reply[] }>('read', { counters }));
   if (reply) return reply.results;
   if (reply !== false || size < 2) return counters.map(() => reply as Outcome<Reply>);
-  const cut = Math.min(100, size >> 1);
+  const cut = size >> 1;
   return (await Promise.all([read(counters.slice(0, cut)), read(counters.slice(cut))])).flat();
 }
 

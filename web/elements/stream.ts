@@ -16,6 +16,8 @@ export interface Listener {
   hear(topic: string, count?: bigint, items?: Item[]): void;
   // `crowded` if it only made way for other tabs.
   lost(crowded?: boolean): void;
+  // The visitor pressed in another window, which events do not tell from anyone else's press.
+  reread(): void;
 }
 
 let events: EventSource | undefined;
@@ -63,6 +65,8 @@ export function follow(topics: string[], listener: Listener) {
   // them all, every request would hang, so only the newest four stay open.
   let newer = 0;
   tabs = new BroadcastChannel('tally');
-  tabs.onmessage = () => ++newer > 3 && listener.lost(true);
+  tabs.onmessage = ({ data }) => (data ? listener.reread() : ++newer > 3 && listener.lost(true));
   tabs.postMessage(0);
 }
+
+export const announcePress = () => following && tabs?.postMessage(1);
