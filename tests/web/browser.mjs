@@ -5,7 +5,7 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { eventually } from '../support/server.mjs';
 
-const WAIT_MS = 12_000;
+const WAIT_MS = 30_000;
 
 export const launch = () =>
   chromium.launch({

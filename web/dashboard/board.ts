@@ -3,7 +3,7 @@ import type { Board } from './api';
 import { detailCard } from './detail';
 import { emptyState, formatCount, h, type Child } from './dom';
 import { embedTab } from './embed';
-import { badges, liveRate, liveText, liveTotal, sparkline } from './figures';
+import { badges, liveRate, liveSize, liveTotal, sparkline } from './figures';
 import { ignoredTab } from './ignored';
 import type { Context } from './live';
 import { rankingCard } from './ranking';
@@ -17,7 +17,6 @@ function countsTab(context: Context, board: Board) {
   const selection = new Selection();
   const figure = (label: string, ...content: Child[]) =>
     h('div', 'card', h('dt', 'muted', label), h('dd', 'figure', ...content));
-  const size = liveText(context, () => formatCount(live.boards.get(name)?.size ?? 0));
   // The stream does not carry the number of keys.
   live.on('counts', signal, paced(3000, signal, () => live.reload().catch(() => undefined)));
   return [
@@ -25,7 +24,7 @@ function countsTab(context: Context, board: Board) {
       'dl',
       'figures',
       figure('Total', liveTotal(context, name)),
-      figure('Keys', size),
+      figure('Keys', liveSize(context, name, formatCount)),
       figure('Right now', h('span', {}, liveRate(context, name)), sparkline(context, name)),
     ),
     h(

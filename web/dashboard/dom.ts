@@ -27,7 +27,8 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
 export const button = (label: string, onclick: () => unknown, kind = '') =>
   h('button', { type: 'button', class: `button ${kind}`, onclick }, label);
 
-export const formatCount = (count: bigint | number) => count.toLocaleString();
+export const formatCount = new Intl.NumberFormat().format;
+export const formatShort = new Intl.NumberFormat(undefined, { notation: 'compact' }).format;
 
 export const plural = (count: bigint | number, noun: string) =>
   `${formatCount(count)} ${noun}${Number(count) == 1 ? '' : 's'}`;

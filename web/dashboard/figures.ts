@@ -1,26 +1,29 @@
 // A board's live figures, as the overview and the board's own page show them.
 import type { Board } from './api';
 import { formatCount, h } from './dom';
-import type { Context } from './live';
+import type { Change, Context } from './live';
 
-// Text that follows the live state. It is left alone while unchanged, so it can be selected.
-export function liveText({ live, signal }: Context, text: () => string) {
+// Text that follows a board. It is left alone while unchanged, so that it can be selected.
+function liveText({ live, signal }: Context, change: Change, text: () => string) {
   const node = new Text(text());
-  live.on('tick', signal, () => {
+  live.on(change, signal, () => {
     const now = text();
     if (node.data != now) node.data = now;
   });
   return node;
 }
 
-export const liveTotal = (context: Context, board: string) =>
-  liveText(context, () => formatCount(context.live.boards.get(board)?.total ?? 0));
+export const liveTotal = (context: Context, board: string, format = formatCount) =>
+  liveText(context, `total ${board}`, () => format(context.live.boards.get(board)?.total ?? 0));
+
+export const liveSize = (context: Context, board: string, format: (size: number) => string) =>
+  liveText(context, `total ${board}`, () => format(context.live.boards.get(board)?.size ?? 0));
 
 const sum = (steps: number[]) => steps.reduce((total, step) => total + step, 0);
 
 // By the second over the last five if the board is busy, else what the last minute brought.
 export const liveRate = (context: Context, board: string) =>
-  liveText(context, () => {
+  liveText(context, `rate ${board}`, () => {
     const steps = context.live.movement(board);
     const recent = steps.slice(-5);
     return recent.every((step) => step > 0)
@@ -43,7 +46,7 @@ export function sparkline({ live, signal }: Context, board: string) {
     bars.setAttribute('d', heights.map((height, x) => `M${x + 0.5} 20v${-height}`).join(''));
   };
   draw();
-  live.on('tick', signal, draw);
+  live.on(`rate ${board}`, signal, draw);
   return svg;
 }
 

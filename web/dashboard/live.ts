@@ -7,9 +7,12 @@ import { every, sleep } from './schedule';
 const SAMPLES = 61; // A minute of totals, a second apart.
 const MAX_QUERY_LENGTH = 7800; // nginx takes a request line of 8 KB.
 
-// `boards`: the list or a board's settings changed. `tick`: totals, rates or `connected` did.
-// `counts`: something moved on the watched board.
-type Change = 'boards' | 'tick' | 'counts';
+export type Change =
+  | 'boards' // The list, or a board's settings.
+  | 'status' // `connected`.
+  | 'counts' // Anything on the watched board.
+  | `total ${string}` // That board's total or size.
+  | `rate ${string}`; // Its movement.
 
 export class Live {
   boards = new Map<string, Board>();
@@ -18,6 +21,7 @@ export class Live {
   #watched?: { board: string; window: string };
   #changes = new EventTarget();
   #stream = new AbortController();
+  #gap = true;
   #query = '';
   #reloadsBegun = 0;
   #reloadShown = 0;
@@ -28,12 +32,8 @@ export class Live {
     every(1000, signal, () => this.#sample());
     every(10_000, signal, () => this.reload().catch(() => undefined));
     signal.addEventListener('abort', () => this.#stream.abort());
-    // A hidden tab gives up its connection, and its samples would have a gap.
-    const onVisibility = () => {
-      this.#samples.clear();
-      this.#follow();
-    };
-    document.addEventListener('visibilitychange', onVisibility, { signal });
+    // A hidden tab gives up its connection.
+    document.addEventListener('visibilitychange', () => this.#follow(), { signal });
   }
 
   on(change: Change, signal: AbortSignal, listener: () => unknown) {
@@ -50,13 +50,14 @@ export class Live {
     const known = this.boards;
     this.boards = new Map(boards.map((board) => [board.name, board]));
     for (const board of boards) {
+      const old = known.get(board.name);
       // The stream's total may be newer than this reply's.
       const streamed = this.connected && this.#query.includes(`total=${board.name}&`);
-      if (streamed) board.total = known.get(board.name)?.total ?? board.total;
+      if (old && streamed) board.total = old.total;
+      if (old?.total != board.total || old.size != board.size) this.#emit(`total ${board.name}`);
     }
     this.#follow();
     if (this.outline() != before) this.#emit('boards');
-    this.#emit('tick');
   }
 
   // Changes when the list of boards or any of their settings does.
@@ -87,15 +88,21 @@ export class Live {
   }
 
   #sample() {
-    // Totals that stood still during an outage would come back as a burst.
-    if (!this.connected) this.#samples.clear();
-    this.#samples = new Map(
-      [...this.boards.values()].map(({ name, total }) => [
-        name,
-        [...(this.#samples.get(name) ?? []), total].slice(-SAMPLES),
-      ]),
-    );
-    this.#emit('tick');
+    const before = this.#samples;
+    this.#samples = new Map();
+    for (const { name, total } of this.boards.values()) {
+      const totals = before.get(name) ?? [];
+      // After a gap, all that was missed would show as one burst.
+      this.#samples.set(name, this.#gap ? [total] : [...totals, total].slice(-SAMPLES));
+      if (totals.some((earlier) => earlier != total)) this.#emit(`rate ${name}`);
+    }
+    this.#gap = !this.connected;
+  }
+
+  #setConnected(connected: boolean) {
+    this.connected = connected;
+    this.#gap ||= !connected;
+    this.#emit('status');
   }
 
   #follow() {
@@ -110,13 +117,14 @@ export class Live {
     this.#stream.abort();
     this.#stream = new AbortController();
     if (query) void this.#keepReading(query.slice(0, -1), this.#stream.signal);
+    else this.#setConnected(false);
   }
 
   async #keepReading(query: string, signal: AbortSignal) {
     while (!signal.aborted) {
       await this.#read(query, signal).catch(() => undefined);
       if (signal.aborted) return;
-      this.connected = false;
+      this.#setConnected(false);
       await sleep(2000);
     }
   }
@@ -125,7 +133,7 @@ export class Live {
   async #read(query: string, signal: AbortSignal) {
     const response = await send('GET', `events?${query}`, { signal });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    this.connected = true;
+    this.#setConnected(true);
     let rest = '';
     for (let chunk; (chunk = await reader?.read()) && !chunk.done; ) {
       const lines = (rest + chunk.value).split('\n');
@@ -134,9 +142,9 @@ export class Live {
         const { board: name, total } = parseExact<{ board: string; total?: bigint }>(line.slice(5));
         const board = this.boards.get(name);
         if (board && total !== undefined) board.total = total;
+        this.#emit(`total ${name}`);
         if (name == this.#watched?.board) this.#emit('counts');
       }
-      this.#emit('tick');
     }
   }
 }

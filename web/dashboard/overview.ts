@@ -1,12 +1,12 @@
 import type { Board } from './api';
 import { button, emptyState, h, plural } from './dom';
-import { badges, liveRate, liveText, liveTotal, sparkline } from './figures';
+import { badges, liveRate, liveSize, liveTotal, sparkline } from './figures';
 import type { Context } from './live';
 import { openNewBoard } from './new-board';
 
 function boardCard(context: Context, board: Board) {
   const { name } = board;
-  const size = liveText(context, () => plural(context.live.boards.get(name)?.size ?? 0, 'key'));
+  const size = liveSize(context, name, (keys) => plural(keys, 'key'));
   return h(
     'li',
     'card board-card',

@@ -1,6 +1,6 @@
 import { session } from './api';
-import { h, type Child } from './dom';
-import { liveText } from './figures';
+import { formatShort, h, type Child } from './dom';
+import { liveTotal } from './figures';
 import type { Context } from './live';
 import { brand } from './sign-in';
 
@@ -10,20 +10,18 @@ export function sidebar(context: Context, place: string) {
   const link = (href: string, ...content: Child[]) =>
     h('a', { href, 'aria-current': href == place && 'page' }, ...content);
   const boards = [...live.boards.keys()].map((name) => {
-    const total = liveText(context, () =>
-      (live.boards.get(name)?.total ?? 0).toLocaleString(undefined, { notation: 'compact' }),
-    );
+    const total = liveTotal(context, name, formatShort);
     return h('li', {}, link(`#/boards/${name}`, h('span', {}, name), ' ', h('small', {}, total)));
   });
 
   const status = h('span', 'live');
-  status.append(liveText(context, () => (live.connected ? 'Live' : 'Connecting')));
   const drawStatus = () => {
+    status.textContent = live.connected ? 'Live' : 'Connecting';
     status.hidden = !live.boards.size;
     status.classList.toggle('waiting', !live.connected);
   };
   drawStatus();
-  live.on('tick', signal, drawStatus);
+  live.on('status', signal, drawStatus);
 
   return [
     h('div', 'spread', brand(), status),

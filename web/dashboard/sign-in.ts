@@ -21,7 +21,7 @@ export function signInView() {
     session.begin(text, remember.checked);
   };
   const hint =
-    'The value of TALLY_TOKEN or, without it, of the token file that tally serve names as it starts.';
+    'The value of TALLY_TOKEN, or of the token file that tally serve names as it starts.';
   queueMicrotask(() => token.focus());
   return h(
     'main',
