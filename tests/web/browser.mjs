@@ -44,7 +44,9 @@ export async function assertAccessible(page) {
   await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
   for (const colorScheme of ['dark', 'light']) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+    const { violations } = await page.evaluate(() =>
+      window.axe.run({ resultTypes: ['violations'] }),
+    );
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`);
     assert.deepEqual(found, [], `${page.url()} in ${colorScheme}`);
   }

@@ -136,11 +136,13 @@ describe('<tally-like>', () => {
     const likes = await board({ user_limit: 1 }, { '/a': 7 });
     const page = await open(t, like(likes) + count(likes, 'total'));
     await shows(counts(page), '7', '7');
-    await counts(page).first().evaluate((node) => {
-      window.seen = new Set();
-      const record = () => window.seen.add(node.textContent);
-      new MutationObserver(record).observe(node, { childList: true });
-    });
+    await counts(page)
+      .first()
+      .evaluate((node) => {
+        window.seen = new Set();
+        const record = () => window.seen.add(node.textContent);
+        new MutationObserver(record).observe(node, { childList: true });
+      });
     const reply = await holdReply(page, '**/increment');
     await page.locator('button').click();
     await shows(counts(page), '8', '8');
@@ -148,7 +150,10 @@ describe('<tally-like>', () => {
     await likes.set('/a', 20);
     await shows(counts(page), '20', '20');
     const seen = await page.evaluate(() => [...window.seen]);
-    assert.deepEqual(seen.filter((text) => text != '7'), ['8', '20']);
+    assert.deepEqual(
+      seen.filter((text) => text != '7'),
+      ['8', '20'],
+    );
   });
 
   test('shows no false 0 while the server is down, and recovers', async (t) => {
@@ -239,7 +244,10 @@ describe('<tally-count>', () => {
     const initial = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`k ${n}+&`, n + 1]));
     const views = await board({ windows: ['day'] }, initial);
     const list = Object.keys(initial).map((key) => count(views, `data-key="${key}"`));
-    const page = await open(t, list.join('') + top(views, 'limit="1"') + top(views, 'window="day"'));
+    const page = await open(
+      t,
+      list.join('') + top(views, 'limit="1"') + top(views, 'window="day"'),
+    );
     await shows(counts(page), ...Object.values(initial).map(String), '20');
     assert.deepEqual(page.calls, ['read', 'events']);
     await views.holds(initial);

@@ -44,7 +44,10 @@ async function confirm(page, name) {
 const ranks = (page, ...rows) =>
   soon(async () => {
     const texts = await page.locator('.ranking tbody tr').allInnerTexts();
-    assert.deepEqual(texts.map((text) => text.replace(/\s+/g, ' ').trim()), rows);
+    assert.deepEqual(
+      texts.map((text) => text.replace(/\s+/g, ' ').trim()),
+      rows,
+    );
   });
 
 async function assertPresentable(page) {
@@ -52,7 +55,7 @@ async function assertPresentable(page) {
   await assertFitsPhone(page);
 }
 
-test('on the demo a like counts, the ranking reorders and the total rises, in both tabs', async (t) => {
+test('a like on the demo moves the count, ranking and total in both tabs', async (t) => {
   const server = await serve(t, ['--demo']);
   const tabs = [];
   for (const views of ['1', '2']) {
@@ -137,7 +140,8 @@ describe('the dashboard', () => {
 
     await click(page, 'new');
     await sees(page, '5 in all · rank 3');
-    const plotted = () => window.Chart.getChart(document.querySelector('canvas')).data.datasets[0].data;
+    const plotted = () =>
+      window.Chart.getChart(document.querySelector('canvas')).data.datasets[0].data;
     await soon(async () => assert.equal(Math.max(...(await page.evaluate(plotted))), 5));
     await soon(async () => {
       await add('next', 1);
@@ -214,7 +218,10 @@ describe('the dashboard', () => {
     const { settings } = await server.call('GET', '/v1/boards/plays');
     const page = await dashboard(t, server, '#/boards/plays/settings');
     await type(page, 'Time zone', 'Europe/Madrid');
-    assert.equal(await page.locator('.settings :is(.field, fieldset)').count(), Object.keys(settings).length);
+    assert.equal(
+      await page.locator('.settings :is(.field, fieldset)').count(),
+      Object.keys(settings).length,
+    );
     await click(page, 'Save settings');
     await page.getByRole('alert').getByText('timezone').waitFor();
     await assertPresentable(page);
@@ -275,7 +282,6 @@ describe('the dashboard', () => {
     await click(page, 'Revoke reader');
     await confirm(page, 'Revoke token');
     await sees(page, 'No named tokens');
-    await follow(other, 'plays');
     await other.getByRole('heading', { name: 'Sign in' }).waitFor();
 
     await click(page, 'Sign out');

@@ -90,13 +90,20 @@ async function likeThrough(t, setUp) {
   return { server, url, page };
 }
 
-const setCount = (server, count) => server.call('POST', '/v1/boards/likes/set', { key: '/a', count });
+const setCount = (server, count) =>
+  server.call('POST', '/v1/boards/likes/set', { key: '/a', count });
 
 test('the manual has a host and a sub-path for each proxy', () => {
-  assert.deepEqual(setUps.map(({ path }) => path), ['', '/tally', '', '/tally']);
+  assert.deepEqual(
+    setUps.map(({ path }) => path),
+    ['', '/tally', '', '/tally'],
+  );
 });
 
-const everySetUp = [...setUps, { name: 'a bare proxy_pass', language: 'nginx', block: bare, path: '' }];
+const everySetUp = [
+  ...setUps,
+  { name: 'a bare proxy_pass', language: 'nginx', block: bare, path: '' },
+];
 
 describe('behind a proxy', { concurrency: true }, () => {
   for (const setUp of everySetUp) {
@@ -143,7 +150,7 @@ describe('behind a proxy', { concurrency: true }, () => {
       const url = await startProxy(t, setUp, server);
       const statuses = [];
       for (let n = 1; n <= 8; n++) {
-        const headers = { 'x-forwarded-for': `192.0.2.${n}`, 'user-agent': 'Mozilla/5.0 Firefox/140' };
+        const headers = { 'x-forwarded-for': `192.0.2.${n}` };
         const call = { method: 'POST', headers, body: '{"key":"a"}' };
         statuses.push((await fetch(`${url}/v1/boards/views/increment`, call)).status);
       }

@@ -18,7 +18,11 @@ function countsTab(context: Context, board: Board) {
   const figure = (label: string, ...content: Child[]) =>
     h('div', 'card', h('dt', 'muted', label), h('dd', 'figure', ...content));
   // The stream does not carry the number of keys.
-  live.on('counts', signal, paced(3000, signal, () => live.reload().catch(() => undefined)));
+  live.on(
+    'counts',
+    signal,
+    paced(3000, signal, () => live.reload().catch(() => undefined)),
+  );
   return [
     h(
       'dl',

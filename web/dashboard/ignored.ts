@@ -34,7 +34,8 @@ function hitRow({ time, key, reason, message }: Hit) {
 
 export function ignoredTab({ signal }: Context, { name }: Board) {
   const card = h('section', 'card');
-  const nothing = 'Hits from bots, over a limit or from the wrong site appear here, with the reason.';
+  const nothing =
+    'Hits from bots, over a limit or from the wrong site appear here, with the reason.';
   const load = latest(
     () => get<{ ignored: Hit[] }>(`boards/${name}/ignored`),
     ({ ignored }) => {

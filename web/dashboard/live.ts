@@ -135,7 +135,7 @@ export class Live {
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     this.#setConnected(true);
     let rest = '';
-    for (let chunk; (chunk = await reader?.read()) && !chunk.done; ) {
+    for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
       const lines = (rest + chunk.value).split('\n');
       rest = lines.pop() ?? '';
       for (const line of lines.filter((text) => text.startsWith('data:'))) {

@@ -1,5 +1,5 @@
 // Keeps the page's elements supplied, with one read and one stream however many there are. Whatever
-// changes (an element, an attribute, the URL, visibility, the network), sync() works out what to do.
+// changes (an element, an attribute, the URL, visibility), sync() works out what to do.
 import { readCounts, readRanking, write, type Query, type Source } from './source';
 import { follow, topicOf, type Listener } from './stream';
 
