@@ -43,7 +43,7 @@ function runningResults(lists, combine) {
 function sumsOf(writes) {
   const [sent, acknowledged, own] = [new Map(), new Map(), new Map()];
   for (const { amounts, attempts } of writes) {
-    const starts = attempts.filter(({ outcome }) => outcome !== 'refused').map(({ start }) => start);
+    const starts = attempts.flatMap(({ outcome, start }) => (outcome === 'refused' ? [] : start));
     const [first] = attempts.filter(succeeded).sort((a, b) => a.end - b.end);
     for (const [counter, amount] of Object.entries(amounts)) {
       if (starts.length > 0) append(sent, counter, [Math.min(...starts), amount]);

@@ -108,6 +108,21 @@ describe('PostgreSQL outages', { skip, concurrency: 3 }, () => {
     }
   });
 
+  test('a database that refuses commits fails readiness, and reads go on', async (t) => {
+    const { url } = await ownCluster(t);
+    const server = await serve(t, url);
+    await increment(server);
+    await sql(url, 'ALTER TABLE tally.changes ADD CONSTRAINT no_room CHECK (false) NOT VALID');
+    await eventually(async () => {
+      assert.equal((await increment(server)).status, 503);
+      assert.equal((await server.request('GET', '/readyz')).status, 503);
+    });
+    assert.equal(await countOf(server), 1);
+    await sql(url, 'ALTER TABLE tally.changes DROP CONSTRAINT no_room');
+    assert.equal((await increment(server)).json.count, 2);
+    await untilReadiness(server, 200);
+  });
+
   test('a write without an id counts once, wherever its connection is cut', async (t) => {
     const { url } = await ownCluster(t);
     const proxy = await proxyTo(t, url);

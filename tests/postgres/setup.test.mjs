@@ -55,7 +55,8 @@ describe('setting up on PostgreSQL', { skip }, () => {
 
   test('TLS is used and verified as the URL asks', async (t) => {
     const [key, certificate] = ['server.key', 'server.crt'].map((name) => join(cluster.data, name));
-    const words = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=127.0.0.1';
+    const words =
+      'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=127.0.0.1';
     execFileSync('openssl', [...words.split(' '), '-keyout', key, '-out', certificate], {
       stdio: 'ignore',
     });

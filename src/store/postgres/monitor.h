@@ -16,7 +16,7 @@ class Monitor {
   Monitor(std::string url, Pool& watched);
   ~Monitor();
 
-  // As Store::Health.
+  // Whether the database is there, and in a state to commit.
   [[nodiscard]] absl::Status Health() const;
 
  private:

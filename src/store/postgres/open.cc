@@ -21,9 +21,7 @@ class PostgresStore final : public Store {
         writer_(options.environment),
         changes_(*pool_),
         monitor_(options.location, *pool_),
-        sweeper_(absl::Seconds(1), [this] {
-          return Health().ok() ? Sweep(*pool_, options_.environment.now()) : absl::Seconds(1);
-        }) {}
+        sweeper_(absl::Seconds(1), [this] { return Tidy(); }) {}
 
   ~PostgresStore() override { pool_->Stop(absl::ZeroDuration()); }
 
@@ -37,7 +35,7 @@ class PostgresStore final : public Store {
   }
 
   std::unique_ptr<Transaction> Begin(std::span<const Claim> claims) override {
-    return BeginTransaction(*pool_, writer_, claims, Health());
+    return BeginTransaction(*pool_, writer_, claims, monitor_.Health());
   }
 
   absl::Status Read(const Lookup& lookup) override {
@@ -70,11 +68,19 @@ class PostgresStore final : public Store {
 
   absl::StatusOr<std::vector<Change>> Changes() override { return changes_.Read(writer_.id()); }
 
-  [[nodiscard]] absl::Status Health() const override { return monitor_.Health(); }
+  [[nodiscard]] absl::Status Health() const override {
+    TALLY_RETURN_IF_ERROR(monitor_.Health());
+    return writer_.Health();
+  }
+
   [[nodiscard]] std::vector<Metric> Metrics() const override { return pool_->Metrics(); }
   void Interrupt() override { pool_->Stop(absl::Seconds(1)); }
 
  private:
+  absl::Duration Tidy() {
+    return monitor_.Health().ok() ? Sweep(*pool_, options_.environment.now()) : absl::Seconds(1);
+  }
+
   const StoreOptions options_;
   const std::unique_ptr<Pool> pool_;
   Writer writer_;

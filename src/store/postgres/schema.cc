@@ -129,7 +129,8 @@ absl::StatusOr<std::int64_t> LockFormat(Session& session) {
   };
   TALLY_RETURN_IF_ERROR(session.Run(
       {{"SELECT pg_advisory_xact_lock($1::integer, $2::integer)", {kLockClass, kBoardLocks}},
-       {R"(SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tally' AND tablename = 'format'),
+       {R"(SELECT EXISTS (SELECT FROM pg_tables
+                          WHERE schemaname = 'tally' AND tablename = 'format'),
                   coalesce((SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace
                             WHERE nspname = 'tally'),
                            has_database_privilege(current_database(), 'CREATE')),

@@ -2,6 +2,7 @@
 
 #include <absl/time/clock.h>
 
+#include "store/postgres/log.h"
 #include "store/postgres/lookup.h"
 #include "store/postgres/schema.h"
 #include "store/postgres/session.h"
@@ -9,6 +10,8 @@
 
 namespace tally::postgres {
 namespace {
+
+constexpr absl::Duration kRefusalRemembered = absl::Seconds(10);
 
 // Advisory locks need no row, so they also cover a board that does not exist yet. Boards share a
 // fixed number of them, since the database's table of locks is small. One order means no deadlock.
@@ -58,9 +61,10 @@ class LockingTransaction final : public Transaction {
     script.push_back(RecordBatch(id_, batch));
     const absl::Status status =
         session_.Finish(std::move(script), TimeoutFor(batch.counters.size() + batch.marks.size()));
-    if (status.ok()) return {};
-    unsettled_ = !session_.refused();
-    return {unsettled_ ? Outcome::kUnknown : Outcome::kRejected, status};
+    unsettled_ = !status.ok() && !session_.refused();
+    if (unsettled_) return {Outcome::kUnknown, status};
+    writer_.NoteOutcome(status);
+    return {status.ok() ? Outcome::kApplied : Outcome::kRejected, status};
   }
 
  private:
@@ -72,12 +76,11 @@ class LockingTransaction final : public Transaction {
 
   CommitResult Settle() {
     std::int64_t last = 0;
+    const auto note = [&](const Row& row) { last = row.Number(0); };
     const absl::Status status =
-        Session(pool_, Access::kWrite)
-            .Finish({Lock(), {kFindLastBatch, {id_.writer}, [&](const Row& row) {
-                                last = row.Number(0);
-                              }}});
+        Session(pool_, Access::kWrite).Finish({Lock(), {kFindLastBatch, {id_.writer}, note}});
     if (!status.ok()) return {Outcome::kUnknown, status};
+    // By now the writer's row may have been swept away, and its absence would prove nothing.
     if (absl::Now() - sent_at_ > kWritersKept / 2) {
       return {Outcome::kUnknown, Error(ErrorCode::kUnavailable, "this server was suspended")};
     }
@@ -103,6 +106,19 @@ Writer::Writer(Environment environment) : environment_(std::move(environment)) {
 BatchId Writer::Next() { return {.writer = id_, .sequence = ++sequence_}; }
 
 void Writer::Abandon() { id_ = static_cast<std::int64_t>(environment_.random()); }
+
+void Writer::NoteOutcome(absl::Status status) {
+  const std::scoped_lock lock(mutex_);
+  if (!status.ok() && last_outcome_.ok()) LogWarning(MessageOf(status));
+  last_outcome_ = std::move(status);
+  last_outcome_at_ = environment_.now();
+}
+
+absl::Status Writer::Health() const {
+  const std::scoped_lock lock(mutex_);
+  const bool recent = absl::AbsDuration(environment_.now() - last_outcome_at_) < kRefusalRemembered;
+  return recent ? last_outcome_ : absl::OkStatus();
+}
 
 std::unique_ptr<Transaction> BeginTransaction(Pool& pool, Writer& writer,
                                               std::span<const Claim> claims,

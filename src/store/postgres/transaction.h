@@ -5,7 +5,9 @@
 // ended, and the writer's row, which the batch updated, says how.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "core/environment.h"
@@ -15,7 +17,7 @@
 
 namespace tally::postgres {
 
-// Gives each batch of one server its identity. For the one thread that runs transactions.
+// What outlasts one server's transactions. Only their thread calls the methods that change it.
 class Writer {
  public:
   explicit Writer(Environment environment);
@@ -23,13 +25,22 @@ class Writer {
   BatchId Next();
   // The last batch may yet commit. Going on under a new id keeps each id's commits in order.
   void Abandon();
-  // Safe from any thread.
+  // How a commit ended, if that is known.
+  void NoteOutcome(absl::Status status);
+
   [[nodiscard]] std::int64_t id() const { return id_; }
+  // Fails for a while after a refused commit, as on a full disk. Only another commit could show
+  // that the cause has gone, and an unready server may not be sent one.
+  [[nodiscard]] absl::Status Health() const;
 
  private:
   const Environment environment_;
   std::atomic<std::int64_t> id_;
   std::int64_t sequence_ = 0;
+
+  mutable std::mutex mutex_;
+  absl::Status last_outcome_;
+  absl::Time last_outcome_at_;
 };
 
 // If `writable` is a failure, the transaction fails with it and leaves the database alone.
