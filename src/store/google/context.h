@@ -19,6 +19,8 @@ struct Context {
   Environment environment;
   // How long a document should be left alone between writes.
   absl::Duration rest = absl::Seconds(1);
+  // How many documents a mapping reads before it leaves the rest to a recount.
+  std::size_t mapping_reads = 20'000;
 
   // Positive.
   [[nodiscard]] std::int64_t NewId() const {

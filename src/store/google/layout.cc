@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "core/digest.h"
 #include "core/key.h"
 
@@ -17,9 +19,12 @@ Collection OwnCollection(const Layout& layout, std::string_view name, std::strin
           fmt::format("tally_{}", name)};
 }
 
-// No board's name holds a '~'.
+// No board's name holds a '~' or a '='. The emulator takes no ':' in the parent of a query.
 std::string ScopeOf(std::string_view board, Generation generation, std::string_view period = {}) {
-  return fmt::format("{}~{:x}{}{}", board, generation, period.empty() ? "" : "~", period);
+  std::string scope =
+      fmt::format("{}~{:x}{}{}", board, generation, period.empty() ? "" : "~", period);
+  std::ranges::replace(scope, ':', '=');
+  return scope;
 }
 
 // Tokens belong to the board "", and no other board's name starts with '-'.

@@ -6,7 +6,6 @@
 namespace tally::google {
 namespace {
 
-constexpr std::size_t kDocumentsCountedAtOnce = 20'000;
 constexpr std::size_t kKeysAdoptedAtOnce = 300;
 
 // Whether one's total or counters are on the same fields as the other's total or counters.
@@ -53,7 +52,7 @@ absl::Status CheckTotalDocument(Draft& draft, const SetLayout& layout) {
 absl::StatusOr<SetCensus> CountForMapping(Draft& draft, const SetName& set) {
   TALLY_ASSIGN_OR_RETURN(const SetLayout* layout, draft.LayoutOf(set));
   return SumUp(draft.context().database, *layout, draft.view().moment(),
-               {.max_documents = kDocumentsCountedAtOnce});
+               {.max_documents = draft.context().mapping_reads});
 }
 
 absl::Status Place(Draft& draft, Ledger& ledger, Generation generation, const Placement& placement,

@@ -43,6 +43,7 @@ class Firestore final : public Database {
   }
 
   absl::StatusOr<std::vector<Document>> RunOne(const Query& query, Moment& moment) override {
+    if (IsUnroutable(query)) return ListByRange(query.from, moment);
     JsonObject structured = Encode(query);
     if (query.limit > 0) structured["limit"] = query.limit;
     if (!query.field.empty()) {
@@ -55,6 +56,11 @@ class Firestore final : public Database {
   }
 
   absl::StatusOr<Aggregate> CountOne(const Query& query, Moment& moment) override {
+    // Leaves the sum to a caller who lists the documents.
+    if (IsUnroutable(query)) {
+      TALLY_ASSIGN_OR_RETURN(const auto documents, ListByRange(query.from, moment));
+      return Aggregate{.count = std::ssize(documents)};
+    }
     Json sum;
     if (!query.field.empty()) sum = JsonObject{{"field", FieldReference(query.field)}};
     JsonObject aggregation = {{"structuredQuery", Encode(query)},
@@ -77,6 +83,22 @@ class Firestore final : public Database {
     JsonObject body;
     body["writes"] = std::move(encoded);
     return client_.Write(api_, UrlOf({}, "commit"), std::move(body));
+  }
+
+  // The emulator cannot route a URL with a ':' in a document's id, and keys often hold one.
+  [[nodiscard]] bool IsUnroutable(const Query& query) const {
+    return api_.endpoint.emulated && query.order.empty() && query.limit == 0 &&
+           query.from.parent.ToString().find(':') != std::string::npos;
+  }
+
+  absl::StatusOr<std::vector<Document>> ListByRange(const Collection& from, Moment& moment) {
+    JsonObject range =
+        Encode(Query{.from = {{}, from.name, true}, .after = Cursor{.path = from.parent}});
+    const JsonObject end = {{"referenceValue", NameOf(from.parent.Child(from.name + "\x01", "a"))}};
+    range["endAt"] = JsonObject{{"values", JsonArray(1, end)}};
+    TALLY_ASSIGN_OR_RETURN(const Json reply,
+                           Read({}, "runQuery", {{"structuredQuery", std::move(range)}}, moment));
+    return DocumentsIn(reply, "document");
   }
 
   absl::StatusOr<Json> Read(const Path& parent, std::string_view method, JsonObject body,

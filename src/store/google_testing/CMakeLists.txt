@@ -1,0 +1,1 @@
+tally_library(google_testing TEST_ONLY LIBS tally_google)
