@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/embedded/test_directory.h"
+#include "store/embedded_testing/test_directory.h"
 #include "store/store.h"
 
 namespace tally::bench {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "store/embedded/test_directory.h"
+#include "store/embedded_testing/test_directory.h"
 
 namespace tally::contract {
 namespace {

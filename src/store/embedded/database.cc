@@ -10,6 +10,7 @@
 
 #include "store/embedded/keys.h"
 #include "store/embedded/rocksdb_options.h"
+#include "store/embedded/torn_tail.h"
 
 namespace tally::embedded {
 namespace {
@@ -111,6 +112,7 @@ void Writes::DeleteAll(Family family, std::string_view prefix) {
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& options) {
+  if (!options.create) TALLY_RETURN_IF_ERROR(CutTornTail(options.path));
   std::unique_ptr<Database> database(new Database);
   database->path_ = options.path;
   database->failure_ = std::make_shared<FailureLatch>();
@@ -128,6 +130,9 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& 
 
 Database::~Database() {
   if (!db_) return;
+  // With a write behind it, damage to the last commit cannot pass for a torn tail.
+  const Writes seal(*this);
+  Write(seal).cause.IgnoreError();
   for (rocksdb::ColumnFamilyHandle* family : handles_) db_->DestroyColumnFamilyHandle(family);
 }
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,12 +15,13 @@
 #include <string_view>
 
 #include "core/error.h"
+#include "store/embedded/tuning.h"
 #include "store/store.h"
 
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
-class Env;
+
 class Snapshot;
 class WriteBatch;
 }  // namespace rocksdb
@@ -77,7 +79,7 @@ struct DatabaseOptions {
   bool create = false;
   // Tells, on any thread, whether a row of Family::kMarks with this value may be dropped.
   std::function<bool(std::string_view)> expired;
-  rocksdb::Env* env = nullptr;  // The files to use instead of the machine's.
+  Tuning tuning;
 };
 
 class Database {

@@ -32,14 +32,6 @@ absl::Status Cannot(std::string_view verb, const fs::path& path,
                verb, path.string(), cause.message());
 }
 
-absl::Status SyncPath(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return Cannot("open", path);
-  absl::Status status = fsync(descriptor) == 0 ? absl::OkStatus() : Cannot("sync", path);
-  close(descriptor);
-  return status;
-}
-
 // Each new folder's own entry is synced too, or a power cut could take the whole store with it.
 absl::Status MakeFolders(const fs::path& path, mode_t mode) {
   if (std::error_code ignored; path.empty() || fs::exists(path, ignored)) return absl::OkStatus();
@@ -49,6 +41,14 @@ absl::Status MakeFolders(const fs::path& path, mode_t mode) {
 }
 
 }  // namespace
+
+absl::Status SyncPath(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return Cannot("open", path);
+  absl::Status status = fsync(descriptor) == 0 ? absl::OkStatus() : Cannot("sync", path);
+  close(descriptor);
+  return status;
+}
 
 absl::StatusOr<std::unique_ptr<Directory>> Directory::Claim(const fs::path& path) {
   TALLY_RETURN_IF_ERROR(MakeFolders(path, 0700));

@@ -11,6 +11,9 @@ namespace tally::embedded {
 
 inline constexpr int kFormatVersion = 1;
 
+// Makes a file's contents, or a folder's entries, durable.
+absl::Status SyncPath(const std::filesystem::path& path);
+
 class Directory {
  public:
   // Holds the directory until destroyed. A refusal has touched nothing in it.

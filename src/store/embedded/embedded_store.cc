@@ -45,7 +45,7 @@ absl::StatusOr<std::unique_ptr<EmbeddedStore>> EmbeddedStore::Open(const StoreOp
   TALLY_ASSIGN_OR_RETURN(auto database, Database::Open({.path = directory->database_path(),
                                                         .create = directory->is_new(),
                                                         .expired = expired,
-                                                        .env = tuning.env}));
+                                                        .tuning = tuning}));
   if (directory->is_new()) TALLY_RETURN_IF_ERROR(directory->FinishCreating());
 
   std::unique_ptr<EmbeddedStore> store(

@@ -46,12 +46,13 @@ class ExpiryFilters final : public rocksdb::CompactionFilterFactory {
   ExpiryTest expired_;
 };
 
-rocksdb::ColumnFamilyOptions CommonOptions(const rocksdb::BlockBasedTableOptions& table) {
+rocksdb::ColumnFamilyOptions CommonOptions(const rocksdb::BlockBasedTableOptions& table,
+                                           std::size_t memtable_bytes) {
   rocksdb::ColumnFamilyOptions family;
   family.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   // Keys are prefix-coded already, and digests do not compress.
   family.compression = rocksdb::kNoCompression;
-  family.write_buffer_size = 4 * kMiB;
+  family.write_buffer_size = memtable_bytes;
   // Generous, since RocksDB stalls writers once it reaches one of these three.
   family.max_write_buffer_number = 6;
   family.level0_slowdown_writes_trigger = 48;
@@ -67,8 +68,7 @@ rocksdb::ColumnFamilyOptions MarkOptions(rocksdb::BlockBasedTableOptions table,
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.optimize_filters_for_memory = true;
   table.block_size = 8 * kKiB;
-  rocksdb::ColumnFamilyOptions family = CommonOptions(table);
-  family.write_buffer_size = 16 * kMiB;
+  rocksdb::ColumnFamilyOptions family = CommonOptions(table, options.tuning.memtable_bytes);
   family.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
   family.memtable_whole_key_filtering = true;
   family.memtable_prefix_bloom_size_ratio = 0.02;
@@ -78,17 +78,18 @@ rocksdb::ColumnFamilyOptions MarkOptions(rocksdb::BlockBasedTableOptions table,
 }
 
 // Each checkpoint replaces most of the family, so the sooner the old pages go, the better.
-rocksdb::ColumnFamilyOptions SetOptions(const rocksdb::BlockBasedTableOptions& table) {
-  rocksdb::ColumnFamilyOptions family = CommonOptions(table);
+rocksdb::ColumnFamilyOptions SetOptions(const rocksdb::BlockBasedTableOptions& table,
+                                        const Tuning& tuning) {
+  rocksdb::ColumnFamilyOptions family = CommonOptions(table, tuning.memtable_bytes / 4);
   family.max_bytes_for_level_base = 64 * kMiB;
   return family;
 }
 
 // Its files never overlap, so each moves to the last level unread and is dropped from there whole.
-rocksdb::ColumnFamilyOptions JournalOptions(rocksdb::BlockBasedTableOptions table) {
+rocksdb::ColumnFamilyOptions JournalOptions(rocksdb::BlockBasedTableOptions table,
+                                            const Tuning& tuning) {
   table.block_size = 64 * kKiB;
-  rocksdb::ColumnFamilyOptions family = CommonOptions(table);
-  family.write_buffer_size = 8 * kMiB;
+  rocksdb::ColumnFamilyOptions family = CommonOptions(table, tuning.memtable_bytes / 2);
   family.level_compaction_dynamic_level_bytes = false;
   family.num_levels = 2;
   family.level0_file_num_compaction_trigger = 1;
@@ -99,9 +100,9 @@ rocksdb::ColumnFamilyOptions JournalOptions(rocksdb::BlockBasedTableOptions tabl
 
 rocksdb::DBOptions SharedOptions(const DatabaseOptions& options) {
   rocksdb::DBOptions shared;
-  if (options.env != nullptr) shared.env = options.env;
+  if (options.tuning.env != nullptr) shared.env = options.tuning.env;
   shared.create_if_missing = shared.create_missing_column_families = options.create;
-  shared.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  shared.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;  // See torn_tail.h.
   shared.max_bgerror_resume_count = 0;
   shared.max_total_wal_size = 64 * kMiB;
   shared.max_manifest_file_size = 4 * kMiB;
@@ -126,8 +127,8 @@ std::vector<rocksdb::ColumnFamilyDescriptor> FamilyOptions(const DatabaseOptions
   table.format_version = 5;
   table.checksum = rocksdb::kXXH3;
   return {{rocksdb::kDefaultColumnFamilyName, MarkOptions(table, options)},
-          {"sets", SetOptions(table)},
-          {"journal", JournalOptions(table)}};
+          {"sets", SetOptions(table, options.tuning)},
+          {"journal", JournalOptions(table, options.tuning)}};
 }
 
 }  // namespace tally::embedded

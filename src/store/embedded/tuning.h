@@ -16,6 +16,8 @@ struct Tuning {
   // No checkpoint is made for a journal shorter than this.
   std::uint64_t checkpoint_bytes = std::uint64_t{32} << 20U;
   std::size_t checkpoint_step_bytes = std::size_t{256} << 10U;
+  // Of the memtable for marks. The others are parts of it.
+  std::size_t memtable_bytes = std::size_t{16} << 20U;
   // An old period leaves memory after this many rounds of upkeep without use, or much sooner once
   // the old periods there hold more counters than this.
   std::uint32_t idle_rounds = 60;

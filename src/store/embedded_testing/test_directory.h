@@ -29,6 +29,7 @@ class TestDirectory {
 
   // Does not exist at first.
   [[nodiscard]] std::filesystem::path path() const { return root_ + "/data"; }
+  [[nodiscard]] std::filesystem::path database() const { return path() / "rocksdb"; }
 
   [[nodiscard]] absl::StatusOr<std::unique_ptr<EmbeddedStore>> Open(
       const Tuning& tuning = {.round_interval = std::nullopt}) const {

@@ -1,0 +1,1 @@
+tally_library(embedded_testing TEST_ONLY LIBS tally_embedded GTest::gmock)
