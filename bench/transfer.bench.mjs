@@ -17,7 +17,8 @@ function writeCounts(path, rows) {
     const scrambled = Math.imul(row, 0x9e3779b1) >>> 0;
     const count = Math.floor(1e6 / (1 + (scrambled % 99_991)));
     total += count;
-    text += `/posts/${2000 + (scrambled % 27)}/${scrambled.toString(36)}-${'title'.repeat(row % 4)},${count}\n`;
+    const slug = `${scrambled.toString(36)}-${'title'.repeat(row % 4)}`;
+    text += `/posts/${2000 + (scrambled % 27)}/${slug},${count}\n`;
     if (text.length < 1e6 && row < rows - 1) continue;
     writeSync(file, text);
     text = '';
@@ -63,7 +64,7 @@ const smallest = new Map();
 for (const rows of quick ? [1e6] : [1e6, 1e7]) {
   if (!wanted(format.count(rows))) continue;
   const directory = temporaryDirectory();
-  const [input, output, backup] = ['in.csv', 'out.csv', 'backup'].map((name) => join(directory, name));
+  const [input, output, backup] = ['in', 'out', 'backup'].map((name) => join(directory, name));
   const total = writeCounts(input, rows);
   const report = (title, { seconds, delays }) => {
     if (!smallest.has(title)) smallest.set(title, seconds);

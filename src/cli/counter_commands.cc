@@ -68,10 +68,7 @@ Command GetCommand() {
       .summary = "Show counts, or a board's total",
       .parameters = WithServerFlags({
           BoardParameter(),
-          {.name = "KEY",
-           .help = "The counters; none for the total",
-           .optional = true,
-           .repeated = true},
+          KeysParameter(),
           {"--user", "USER", "Also show what this user has given"},
           WindowFlag(),
           AtFlag(),

@@ -70,6 +70,13 @@ std::string QueryOf(const Arguments& arguments, const std::vector<std::string_vi
 
 Parameter BoardParameter() { return {"BOARD", "", "The board, such as likes"}; }
 
+Parameter KeysParameter() {
+  return {.name = "KEY",
+          .help = "The counters; none for the total",
+          .optional = true,
+          .repeated = true};
+}
+
 Parameter JsonFlag() { return {"--json", "", "Print JSON", Parameter::Kind::kSwitch}; }
 
 Parameter WindowFlag() {

@@ -32,6 +32,7 @@ std::string QueryOf(const Arguments& arguments, const std::vector<std::string_vi
 
 // Parameters that many commands share.
 Parameter BoardParameter();
+Parameter KeysParameter();
 Parameter JsonFlag();
 Parameter WindowFlag();
 Parameter AtFlag();

@@ -106,10 +106,7 @@ Command WatchCommand() {
           "It runs until interrupted, and reconnects by itself. --json prints one object a line.",
       .parameters = WithServerFlags({
           BoardParameter(),
-          {.name = "KEY",
-           .help = "The counters; none for the total",
-           .optional = true,
-           .repeated = true},
+          KeysParameter(),
           {"--total", "", "Watch the total too", kSwitch},
           {"--top", "", "Watch the ranking", kSwitch},
           {"--limit", "N", "How much of the ranking (default: 10)", kInteger},

@@ -3,7 +3,15 @@ import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { startServer, temporaryDirectory } from '../support/server.mjs';
-import { clientOf, closed, fileWith, interrupt, numberedCounts, run, startProxy } from './support.mjs';
+import {
+  clientOf,
+  closed,
+  fileWith,
+  interrupt,
+  numberedCounts,
+  run,
+  startProxy,
+} from './support.mjs';
 
 const source = await startServer();
 const tally = clientOf(source);

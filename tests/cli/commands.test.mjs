@@ -11,7 +11,8 @@ const tally = clientOf(server);
 after(() => server.stop());
 
 test('counts, reads and ranks, as tables and as JSON', async () => {
-  assert.equal(await tally('increment', 'views', '/a'), 'KEY  COUNT  APPLIED\n/a       1        1\n');
+  const first = await tally('increment', 'views', '/a');
+  assert.equal(first, 'KEY  COUNT  APPLIED\n/a       1        1\n');
   await tally('increment', 'views', '/猫', '--by', '120');
   await tally('set', 'views', '/b', '-5', '--title', 'Bee');
   assert.equal(await tally('get', 'views', '/猫', '/x'), 'KEY  COUNT\n/猫    120\n/x       0\n');
@@ -149,16 +150,16 @@ test('a flag wins over its variable', async () => {
 });
 
 test('help, the man page and the docs cover every command and flag', async () => {
-  const names = [...(await run(['--help'])).stdout.matchAll(/^ {2}([a-z]+) {2,}/gm)].map((m) => m[1]);
+  const names = (await run(['--help'])).stdout.match(/(?<=^ {2})[a-z]+(?= {2})/gm);
   assert.ok(names.includes('serve') && names.includes('restore'));
   const manual = (await tally('manual')).replaceAll('\\-', '-');
-  const docs = ['cli', 'moving-in'].map((page) => readFileSync(join(root, `docs/${page}.md`))).join();
+  const docs = ['cli.md', 'moving-in.md'].map((page) => readFileSync(join(root, 'docs', page)));
   for (const name of names) {
     const help = await tally(name, '--help');
     assert.match(help, /Examples:/);
     for (const word of [`tally ${name}`, ...help.match(/--[a-z-]+/g)]) {
       assert.ok(word === '--help' || manual.includes(word), `the man page lacks ${word}`);
-      assert.ok(docs.includes(word), `the docs lack ${word}`);
+      assert.ok(docs.join().includes(word), `the docs lack ${word}`);
     }
   }
 });
@@ -167,7 +168,7 @@ test('bash completes commands, flags and choices', async () => {
   const script = await tally('completion', 'bash');
   const complete = (...words) => {
     const call = 'COMP_WORDS=(tally "$@"); COMP_CWORD=$#; _tally; echo -n "${COMPREPLY[*]}"';
-    return execFileSync('bash', ['-c', `${script}\n${call}`, 'bash', ...words], { encoding: 'utf8' });
+    return String(execFileSync('bash', ['-c', `${script}\n${call}`, 'bash', ...words]));
   };
   assert.equal(complete('i'), 'increment indexes import');
   assert.equal(complete('import', 'views', '--d'), '--dry-run --decimal-comma');

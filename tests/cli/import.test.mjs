@@ -12,7 +12,8 @@ after(() => server.stop());
 test('names a bad line and applies nothing; sums the spellings of a page; repeats', async () => {
   await tally('board', 'pages', 'keys=url');
   const good = 'url,views\n/a,"1,234"\n/a/,6\n/b,2 000\n/猫,1\n/%E7%8C%AB,2\n';
-  await tally.fails(1, /line 7: .*1\.2K.*Nothing was/, 'import', 'pages', fileWith(`${good}/c,1.2K`));
+  const bad = fileWith(`${good}/c,1.2K`);
+  await tally.fails(1, /line 7: .*1\.2K.*Nothing was/, 'import', 'pages', bad);
   assert.equal(await tally('export', 'pages'), 'key,count\n');
   for (let run = 0; run < 2; run++) {
     assert.equal(await tally('import', 'pages', fileWith(good)), 'Set 3 counters in pages.\n');
@@ -47,7 +48,7 @@ test('asks which of two counts is meant', async () => {
 });
 
 test("reads LeanCloud's export, with its titles", async () => {
-  const input = '#filetype:JSON-streaming {"type":"Class"}\n{"url":"/a","time":7,"title":"A\\nB"}\n';
+  const input = '#filetype:JSON-streaming {"type":"C"}\n{"url":"/a","time":7,"title":"A\\nB"}\n';
   await tally('import', 'lean', '-', { input });
   assert.deepEqual(await tally.json('export', 'lean'), { key: '/a', count: 7, title: 'A B' });
 });
