@@ -1,9 +1,10 @@
 // Likes by distinct users over HTTP, and what many stored likes and windows cost.
 import { UNPIPELINED, fillKeys, increments, likes, storeLikes, totalOf } from './http/loads.mjs';
 import { redisBenchmark } from './support/loads.mjs';
+import { KEYS, cells, discard, withPair } from './support/pair.mjs';
 import { moveToLoadCore, residentBytes } from './support/processes.mjs';
 import { format, interleaved, quick, table, wanted } from './support/report.mjs';
-import { peer, startPeer, startTally, withClient } from './support/servers.mjs';
+import { peer, startTally, withClient } from './support/servers.mjs';
 
 // The same work as a like in Tally, on the same 1,000 posts.
 const LIKE_SCRIPT = `
@@ -17,22 +18,29 @@ const LIKE_SCRIPT = `
 const row = table('Likes and windows over HTTP, 256 connections, no pipelining', [
   ...['Work', 'Tally', 'Compared with', 'Its figure', 'Result', 'Target'],
 ]);
-const compare = (title, ours, name, theirs, target) =>
-  row(title, format.rate(ours.rate), name, format.rate(theirs.rate), format.ratio(ours.rate / theirs.rate), target);
 
-async function besidePeer(tally, title) {
-  const other = await startPeer();
-  const digest = await withClient(other, (client) => client.script('LOAD', LIKE_SCRIPT));
-  const command = ['EVALSHA', digest, 1, 'likes', 'user:__rand_int__'];
-  const [ours, theirs] = await interleaved([
-    () => likes(tally, 'likes'),
-    () => redisBenchmark(other, command, { ...UNPIPELINED, keys: 2e9 }),
-  ]);
-  compare(title, ours, `${peer.name}, in a script`, theirs, '1.2x');
-  await other.stop();
+function rateRow(title, ours, name, theirs, target) {
+  const [first, second, ratio] = cells([ours, theirs], 'rate', format.rate);
+  row(title, first, name, second, ratio, target);
 }
 
-async function withManyStored(tally) {
+const newLikes = (tally) => tally.call('PATCH', '/v1/boards/likes', { user_limit: 1 });
+
+async function besidePeer(title) {
+  const [ours, theirs] = await withPair(({ compare }) =>
+    compare(async (server) => {
+      if (server.name === 'Tally') return newLikes(server).then(() => likes(server, 'likes'));
+      const digest = await withClient(server, (client) => client.script('LOAD', LIKE_SCRIPT));
+      const command = ['EVALSHA', digest, 1, 'likes', 'user:__rand_int__'];
+      return redisBenchmark(server, command, { ...UNPIPELINED, keys: 2e9 });
+    }),
+  );
+  rateRow(title, ours, `${peer.name}, in a script`, theirs, '1.2x');
+}
+
+async function withManyStored() {
+  const tally = await startTally();
+  await newLikes(tally);
   const stages = [];
   for (const target of quick ? [200_000, 2_000_000] : [1_000_000, 20_000_000]) {
     await storeLikes(tally, 'likes', target);
@@ -42,25 +50,27 @@ async function withManyStored(tally) {
     stages.push({ stored, bytes, rate });
   }
   const [few, many] = stages;
-  compare(`Likes with ${many.stored} stored`, many, `With ${few.stored}`, few, '0.5x');
+  rateRow(`Likes with ${many.stored} stored`, many, `With ${few.stored}`, few, '0.5x');
   row(
     ...[`Memory with ${many.stored} stored`, format.bytes(many.bytes)],
     ...[`With ${few.stored}`, format.bytes(few.bytes)],
     ...[`${((many.bytes - few.bytes) / 1e6).toFixed(0)} MB more`, 'under 64 MB'],
   );
+  await discard(tally);
 }
 
-async function withWindows(tally, title) {
-  const keys = quick ? 200_000 : 1_000_000;
+async function withWindows(title) {
+  const tally = await startTally();
   await tally.call('PATCH', '/v1/boards/windowed', { windows: ['day', 'week', '7d'] });
   const boards = ['windowed', 'plain'];
-  for (const board of boards) await fillKeys(tally, board, keys);
+  for (const board of boards) await fillKeys(tally, board, KEYS);
   // A rolling list is kept up only once someone has asked for it.
   await tally.call('GET', '/v1/boards/windowed/top?window=7d');
   const [windowed, plain] = await interleaved(
-    boards.map((board) => () => increments(tally, board, keys)),
+    boards.map((board) => () => increments(tally, board, KEYS)),
   );
-  compare(`${title}, ${format.count(keys)} keys`, windowed, 'No windows', plain, '0.5x');
+  rateRow(`${title}, ${format.count(KEYS)} keys`, windowed, 'No windows', plain, '0.5x');
+  await discard(tally);
 }
 
 await moveToLoadCore();
@@ -69,9 +79,5 @@ for (const [title, measure] of [
   ['Many stored likes', withManyStored],
   ['Increments with day, week and 7d windows', withWindows],
 ]) {
-  if (!wanted(title)) continue;
-  const tally = await startTally({ redis: false });
-  await tally.call('PATCH', '/v1/boards/likes', { user_limit: 1 });
-  await measure(tally, title);
-  await tally.stop();
+  if (wanted(title)) await measure(title);
 }

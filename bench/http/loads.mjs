@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { wrk } from '../support/loads.mjs';
 import { quick } from '../support/report.mjs';
 
-export const UNPIPELINED = { connections: 256, pipeline: 1, seconds: quick ? 2 : 5 };
+export const UNPIPELINED = { connections: 256, pipeline: 1, seconds: quick ? 2 : 3 };
 
 export const totalOf = async (server, board) =>
   (await server.call('GET', `/v1/boards/${board}`)).total;

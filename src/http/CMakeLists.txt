@@ -1,3 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-tally_library(http LIBS tally_fetch tally_live tally_transfer tally_web)
+tally_library(http
+  LIBS tally_fetch tally_live tally_transfer tally_web
+  TEST_LIBS tally_engine_testing)
 tally_embed(tally_http kOpenApiJson openapi.json)

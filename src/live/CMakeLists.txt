@@ -1,1 +1,1 @@
-tally_library(live LIBS tally_net)
+tally_library(live LIBS tally_net TEST_LIBS tally_engine_testing)
