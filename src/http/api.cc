@@ -18,7 +18,7 @@ void AnswerPreflight(Reply& reply) {
   reply.AddField("Access-Control-Max-Age", "86400");
 }
 
-void AnswerWithoutRoute(const Message& request, const Files& files, Reply& reply) {
+void AnswerWithoutRoute(const Message& request, Files& files, Reply& reply) {
   if (request.method == Method::kOptions) return AnswerPreflight(reply);
   const bool is_file = files.Has(request.path);
   if (is_file && (request.method == Method::kGet || request.method == Method::kHead)) {

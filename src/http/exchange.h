@@ -59,6 +59,11 @@ class Exchange final : public Call {
     return caller.token.empty() ? kMaxPublicItems : kMaxItems;
   }
 
+  // Known once the engine has answered.
+  [[nodiscard]] bool has_valid_token() const {
+    return admission.role == Admission::Role::kRoot || !admission.grants.empty();
+  }
+
   // For a Render that has more to wait for: the reply goes out when the result is called.
   std::function<void()> Defer();
 

@@ -1,5 +1,8 @@
 #include "http/files.h"
 
+#define ZLIB_CONST
+#include <zlib.h>
+
 #include <functional>
 
 namespace tally {
@@ -7,6 +10,25 @@ extern const std::string_view kOpenApiJson;
 }
 
 namespace tally::http {
+namespace {
+
+std::string Gzip(std::string_view text) {
+  constexpr int kWindowWithGzipHeader = MAX_WBITS + 16;
+  z_stream stream{};
+  TALLY_CHECK(deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kWindowWithGzipHeader,
+                           MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK);
+  std::string gzipped(deflateBound(&stream, text.size()), '\0');
+  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<Bytef*>(gzipped.data());
+  stream.avail_out = gzipped.size();
+  TALLY_CHECK(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+  gzipped.resize(stream.total_out);
+  deflateEnd(&stream);
+  return gzipped;
+}
+
+}  // namespace
 
 Files::Files(bool demo) {
   for (const WebAsset& asset : WebAssets()) {
@@ -21,13 +43,14 @@ void Files::Add(const WebAsset& asset) {
   files_[asset.path] = {.asset = asset, .tag = fmt::format("\"{:x}\"", hash)};
 }
 
-void Files::Serve(const Message& request, Reply& reply) const {
-  const auto& [asset, tag] = files_.at(request.path);
+void Files::Serve(const Message& request, Reply& reply) {
+  auto& [asset, tag, gzipped] = files_.at(request.path);
   reply.content_type = asset.content_type;
   // Every page of a site loads the script, and need not ask each time. The dashboard's files must
   // match one another after an upgrade.
   reply.cache_control = asset.path == "/tally.js" ? "public, max-age=3600" : "no-cache";
-  reply.AddField("ETag", tag);
+  reply.AddField("ETag", "W/" + tag);
+  reply.AddField("Vary", "Accept-Encoding");
   reply.AddField("X-Content-Type-Options", "nosniff");
   if (asset.content_type.starts_with("text/html")) {
     reply.AddField(
@@ -36,6 +59,10 @@ void Files::Serve(const Message& request, Reply& reply) const {
   }
   if (request.if_none_match.find(tag) != std::string::npos) {
     reply.status = 304;
+  } else if (request.accepts_gzip) {
+    if (gzipped.empty()) gzipped = Gzip(asset.body);
+    reply.AddField("Content-Encoding", "gzip");
+    reply.body = gzipped;
   } else {
     reply.body = asset.body;
   }

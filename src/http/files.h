@@ -17,12 +17,13 @@ class Files {
 
   [[nodiscard]] bool Has(std::string_view path) const { return files_.contains(path); }
   // For a path that it has.
-  void Serve(const Message& request, Reply& reply) const;
+  void Serve(const Message& request, Reply& reply);
 
  private:
   struct File {
     WebAsset asset;
     std::string tag;
+    std::string gzipped;  // Made when first asked for.
   };
 
   void Add(const WebAsset& asset);

@@ -25,7 +25,7 @@ std::optional<std::string_view> Message::bearer() const {
 
 void Message::Clear() {
   method = Method::kOther;
-  http10 = keep_alive = expects_continue = prefetch = false;
+  http10 = keep_alive = expects_continue = accepts_gzip = prefetch = false;
   for (const auto text : kTexts) (this->*text).clear();
 }
 

@@ -17,6 +17,7 @@ struct Message {
   bool http10 = false;
   bool keep_alive = false;
   bool expects_continue = false;
+  bool accepts_gzip = false;
   bool prefetch = false;  // The browser says that nobody has opened this page.
   std::string path;       // Both still percent-encoded.
   std::string query;

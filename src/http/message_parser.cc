@@ -119,6 +119,10 @@ class MessageParser::Parser final : public beast::http::basic_parser<true> {
         return AppendField(message_.user_agent, value);
       case field::if_none_match:
         return AppendField(message_.if_none_match, value);
+      case field::accept_encoding:
+        // Whoever weighs the codings gets none, which is always right.
+        message_.accepts_gzip = value.contains("gzip") && !value.contains("gzip;");
+        return;
       case field::expect:
         message_.expects_continue = !message_.http10 && beast::iequals(value, "100-continue");
         return;

@@ -104,7 +104,7 @@ bool Pipeline::StartWaiting() {
 
 void Pipeline::Note(Exchange& replied) {
   site_.running_bytes -= replied.message.bytes();
-  if (replied.admission.role != Admission::Role::kPublic) {
+  if (replied.has_valid_token()) {
     trusted_ = true;
     site_.seats.Release(seat_);
   } else if (seat_.kind == Seat::Kind::kTrial) {
@@ -118,7 +118,7 @@ void Pipeline::AdmitStream(Exchange& exchange) {
     return exchange.reply.Fail(Error(
         ErrorCode::kUnavailable, "this server has no room for another stream; try again later"));
   }
-  if (exchange.admission.role != Admission::Role::kPublic) return;
+  if (exchange.has_valid_token()) return;
   // Behind a proxy, a connection belongs to one visitor only once it is a stream.
   if (seat_.kind == Seat::Kind::kExempt) seat_ = site_.seats.Take(exchange.visitor);
   if (seat_.kind == Seat::Kind::kTrial || seat_.kind == Seat::Kind::kRefused) {

@@ -56,7 +56,7 @@ class OneSeatEach : public testing::Test {
   Dispatcher dispatcher_{loop_, server_.engine()};
   live::Hub hub_{dispatcher_, FormatEvent};
   Workers workers_{loop_, 1, 1};
-  const Files files_{false};
+  Files files_{false};
   Services services_{dispatcher_, hub_, workers_, workers_, files_};
   const TrustedProxies proxies_;
   Api api_{dispatcher_, proxies_, ""};

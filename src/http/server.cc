@@ -160,7 +160,7 @@ class HttpServer::Parts {
   const std::size_t max_connections_;
   const http::TrustedProxies proxies_;
   http::Seats seats_;
-  const http::Files files_;
+  http::Files files_;
   live::Hub hub_;
   http::Workers transfers_;
   http::Workers backups_;

@@ -16,7 +16,7 @@ struct Services {
   live::Hub& hub;
   Workers& transfers;
   Workers& backups;
-  const Files& files;
+  Files& files;
   std::function<std::vector<Metric>()> metrics;  // Of this layer.
 };
 

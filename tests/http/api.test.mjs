@@ -177,11 +177,13 @@ test('a badge keeps markup as text, and is never cached', async () => {
   assert.match((await board.tryGet('badge.svg')).text, new RegExp(`<title>${board.name}: 1<`));
 });
 
-test('files carry a tag, and pages a security policy', async () => {
+test('files are compressed and tagged, and pages have a security policy', async () => {
   const fetchFile = (path, headers) => server.request('GET', path, undefined, { token: null, headers });
   const script = await fetchFile('/tally.js?v=2');
   assert.match(script.headers.get('content-type'), /javascript/);
-  const again = await fetchFile('/tally.js', { 'if-none-match': `W/${script.headers.get('etag')}` });
+  assert.equal(script.headers.get('content-encoding'), 'gzip');
+  assert.equal((await fetchFile('/tally.js', { 'accept-encoding': 'identity' })).text, script.text);
+  const again = await fetchFile('/tally.js', { 'if-none-match': script.headers.get('etag') });
   assert.deepEqual([again.status, again.text], [304, '']);
   assert.match((await fetchFile('/')).headers.get('content-security-policy'), /default-src 'self'/);
   assertError(await fetchFile('/demo'), 404, 'not_found');
