@@ -62,7 +62,7 @@ absl::StatusOr<std::string> ReadFromRedis(const Arguments& arguments,
 }
 
 absl::StatusOr<std::string> ReadSource(const Arguments& arguments, const transfer::RowSink& sink) {
-  const std::string from = arguments.Text("--from");
+  std::string from = arguments.Text("--from");
   if (from.empty()) return ReadFromFile(arguments, sink);
   if (from.starts_with("redis://")) return ReadFromRedis(arguments, sink);
   if (!IsOnGoogle(from)) {
