@@ -30,6 +30,11 @@ const cases = [
     load: (tally) => reads(tally, '/v1/boards/b/top'),
     command: ['ZREVRANGE', 'b', 0, 9, 'WITHSCORES'],
   },
+  {
+    title: 'Requests that do no work, which shows the ceiling of the load generator',
+    load: (tally) => reads(tally, '/healthz'),
+    command: ['PING'],
+  },
 ].filter(({ title }) => wanted(title));
 
 const columns = ['Work', 'Tally', peer.name, 'Ratio', 'Target', 'Our p99', 'Its p99'];
