@@ -129,10 +129,11 @@ void CounterTable::Rewind() {
   }
 }
 
-void CounterTable::Clear(std::size_t expected_counters) {
+void CounterTable::Clear(std::size_t expected_sets, std::size_t expected_counters) {
   sets_.clear();
   set_plans_.clear();
   set_ids_.clear();
+  set_ids_.reserve(expected_sets);
   summaries_.clear();
   stored_.clear();
   planned_.clear();

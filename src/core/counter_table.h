@@ -54,7 +54,7 @@ class CounterTable {
   // Forgets the plan, and keeps what the store has said.
   void Rewind();
   // Forgets everything.
-  void Clear(std::size_t expected_counters);
+  void Clear(std::size_t expected_sets, std::size_t expected_counters);
 
   // Hands out what has not been asked for yet.
   void Ask(Lookup& lookup);

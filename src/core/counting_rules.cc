@@ -13,9 +13,9 @@ constexpr absl::Duration kIdLifetime = absl::Hours(48);
 
 // Remembers an id, and gives whether it was known already. Ids in different scopes never meet.
 absl::StatusOr<bool> SeenBefore(Step& step, std::string_view scope, std::string_view id,
-                                std::string fingerprint) {
+                                std::string_view fingerprint) {
   TALLY_RETURN_IF_ERROR(CheckText("id", id, kMaxIdBytes));
-  const MarkId mark = step.Open(MarkKind::kId, {}, Digest({scope, "\n", id}));
+  const MarkId mark = step.Open(MarkKind::kId, {}, step.digests().Of({scope, "\n", id}));
   if (const Mark* seen = step.Live(mark)) {
     if (seen->value == fingerprint) return true;
     return Error(ErrorCode::kIdConflict,
@@ -24,7 +24,7 @@ absl::StatusOr<bool> SeenBefore(Step& step, std::string_view scope, std::string_
                  Quote(id));
   }
   step.marks().Put(
-      mark, Mark{std::move(fingerprint), absl::ToUnixSeconds(step.facts.now + kIdLifetime) + 1});
+      mark, Mark{std::string(fingerprint), absl::ToUnixSeconds(step.facts.now + kIdLifetime) + 1});
   return false;
 }
 
@@ -85,7 +85,7 @@ absl::Status Give(Step& step, const Increment& increment, CounterId counter, Hel
 absl::Status IncrementWithMarks(Step& step, const Increment& increment, std::string_view asked,
                                 const Target& target, CounterId counter) {
   Result& result = step.result;
-  TALLY_ASSIGN_OR_RETURN(const std::string subject, step.SubjectOf(increment.user));
+  TALLY_ASSIGN_OR_RETURN(const std::string_view subject, step.SubjectOf(increment.user));
   std::optional<HeldGift> held;
   if (!subject.empty()) {
     if (increment.by < 1) return Error(ErrorCode::kInvalid, "with a user, by must be at least 1");
@@ -101,8 +101,9 @@ absl::Status IncrementWithMarks(Step& step, const Increment& increment, std::str
   }
   if (increment.id) {
     // Each public user has ids of their own, so nobody can use up another's.
-    const std::string scope = step.is_public() ? "public:" + subject : "";
-    const std::string what = Digest({asked, "\n", std::to_string(increment.by), "\n", subject});
+    const std::string scope = step.is_public() ? std::string("public:").append(subject) : "";
+    const std::string_view what =
+        step.digests().Of({asked, "\n", std::to_string(increment.by), "\n", subject});
     TALLY_ASSIGN_OR_RETURN(const bool seen, SeenBefore(step, scope, *increment.id, what));
     if (seen) {
       result.reason = Reason::kDuplicate;
@@ -142,7 +143,7 @@ absl::Status Apply(Step& step, const Undo& undo) {
     return Error(ErrorCode::kInvalid, "undo needs a board with the setting user_limit");
   }
   TALLY_ASSIGN_OR_RETURN(const Target target, step.Resolve(undo.key));
-  TALLY_ASSIGN_OR_RETURN(const std::string subject, step.SubjectOf(undo.user));
+  TALLY_ASSIGN_OR_RETURN(const std::string_view subject, step.SubjectOf(undo.user));
   if (subject.empty()) return Error(ErrorCode::kInvalid, "undo needs a user");
 
   HeldGift held = FindGift(step, target, subject);

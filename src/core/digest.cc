@@ -27,6 +27,27 @@ std::string Digest(std::initializer_list<std::string_view> parts) {
   return absl::WebSafeBase64Escape({reinterpret_cast<const char*>(hash.data()), kKeptBytes});
 }
 
+std::string_view DigestMemo::Of(std::initializer_list<std::string_view> parts) {
+  joined_.clear();
+  for (const std::string_view part : parts) joined_ += part;
+  if (next_ == entries_.size() || entries_[next_].text != joined_) {
+    entries_.resize(next_);
+    entries_.push_back({Keep(joined_), Keep(Digest({joined_}))});
+  }
+  return entries_[next_++].digest;
+}
+
+void DigestMemo::Clear() {
+  entries_.clear();
+  next_ = 0;
+  texts_.release();
+}
+
+std::string_view DigestMemo::Keep(std::string_view text) {
+  char* const copy = static_cast<char*>(texts_.allocate(text.size() + 1, 1));
+  return {copy, text.copy(copy, text.size())};
+}
+
 bool SecretsEqual(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }

@@ -172,7 +172,7 @@ absl::Status Apply(Step& step, const Merge& merge) {
 
 absl::Status Apply(Step& step, const EraseUser& erase) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
-  TALLY_ASSIGN_OR_RETURN(const std::string subject, step.SubjectOf(erase.user));
+  TALLY_ASSIGN_OR_RETURN(const std::string_view subject, step.SubjectOf(erase.user));
   return AddJob(step, erase.keep_counts ? Job::Kind::kForget : Job::Kind::kWithdraw, {}, subject);
 }
 

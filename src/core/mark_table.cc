@@ -3,15 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/string_map.h"
+
 namespace tally {
 
-MarkId MarkTable::Open(MarkName name) {
-  const auto [entry, added] = ids_.try_emplace(name, static_cast<MarkId>(stored_.size()));
-  if (added) {
-    stored_.push_back({.name = std::move(name)});
+std::size_t MarkTable::ByAddress::operator()(const MarkAddress& address) const {
+  return absl::HashOf(address.kind, AbslView(address.board), address.generation,
+                      AbslView(address.key), AbslView(address.subject));
+}
+
+MarkId MarkTable::Open(const MarkAddress& address) {
+  return *ids_.lazy_emplace(address, [&](const auto& construct) {
+    construct(static_cast<MarkId>(stored_.size()));
+    stored_.push_back({.name = {address.kind, std::string(address.board), address.generation,
+                                std::string(address.key), std::string(address.subject)}});
     latest_.push_back(kUnwritten);
-  }
-  return entry->second;
+  });
 }
 
 const Mark* MarkTable::Get(MarkId mark) const {
@@ -32,10 +39,12 @@ void MarkTable::RollBack(std::size_t savepoint) {
 }
 
 void MarkTable::Clear() {
+  // The next batch is likely to be like this one, and growing would hash every name again.
+  ids_.clear();
+  ids_.reserve(stored_.size());
   stored_.clear();
   latest_.clear();
   writes_.clear();
-  ids_.clear();
   asked_ = 0;
 }
 
@@ -44,6 +53,7 @@ void MarkTable::Ask(Lookup& lookup) {
 }
 
 void MarkTable::AddChangesTo(Batch& batch) const {
+  batch.marks.reserve(writes_.size());
   for (std::size_t mark = 0; mark < stored_.size(); ++mark) {
     if (latest_[mark] == kUnwritten) continue;
     const MarkRead& before = stored_[mark];

@@ -53,7 +53,7 @@ absl::Status Apply(Step& step, const ReadCount& read) {
   TALLY_ASSIGN_OR_RETURN(const Target target, step.Resolve(read.key));
   step.result.key = target.key;
   if (read.user || step.is_public()) {
-    TALLY_ASSIGN_OR_RETURN(const std::string subject, step.SubjectOf(read.user));
+    TALLY_ASSIGN_OR_RETURN(const std::string_view subject, step.SubjectOf(read.user));
     if (!subject.empty()) {
       const Count given = FindGift(step, target, subject).gift.given;
       // Its absence tells a page that this board has no use for a user.

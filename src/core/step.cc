@@ -91,7 +91,7 @@ absl::StatusOr<Target> Step::Resolve(std::string_view key) {
 }
 
 MarkId Step::Open(MarkKind kind, std::string_view key, std::string_view subject) {
-  return marks().Open(MarkOf(board(), kind, key, subject));
+  return marks().Open(MarkAddress{kind, board().name, board().generation, key, subject});
 }
 
 const Mark* Step::Live(MarkId mark) const {
@@ -101,16 +101,16 @@ const Mark* Step::Live(MarkId mark) const {
   return expired ? nullptr : value;
 }
 
-absl::StatusOr<std::string> Step::SubjectOf(OptionalText user) const {
+absl::StatusOr<std::string_view> Step::SubjectOf(OptionalText user) const {
   if (is_public() && !request.caller.firebase_uid.empty()) {
     if (user) return Error(ErrorCode::kForbidden, "the ID token names the user; leave out user");
-    return Digest({kFirebasePrefix, request.caller.firebase_uid});
+    return digests().Of({kFirebasePrefix, request.caller.firebase_uid});
   }
-  if (!user) return std::string();
+  if (!user) return std::string_view();
   if (!is_public()) {
     const std::size_t prefix_bytes = user->starts_with(kPublicPrefix) ? kPublicPrefix.size() : 0;
     TALLY_RETURN_IF_ERROR(CheckText("user", *user, kMaxUserBytes + prefix_bytes));
-    return Digest({*user});
+    return digests().Of({*user});
   }
   TALLY_RETURN_IF_ERROR(CheckText("user", *user, kMaxUserBytes));
   if (user->size() < kMinPublicUserBytes) {
@@ -118,7 +118,7 @@ absl::StatusOr<std::string> Step::SubjectOf(OptionalText user) const {
                  "without a token, user must be a random secret of at least {} characters",
                  kMinPublicUserBytes);
   }
-  return Digest({kPublicPrefix, *user});
+  return digests().Of({kPublicPrefix, *user});
 }
 
 absl::CivilDay Step::DayOf(absl::Time time) const {

@@ -64,6 +64,7 @@ class Step {
   }
   [[nodiscard]] CounterTable& counters() const { return workspace.counters(); }
   [[nodiscard]] MarkTable& marks() const { return workspace.marks(); }
+  [[nodiscard]] DigestMemo& digests() const { return workspace.digests(); }
 
   [[nodiscard]] absl::Status RequireBoard() const;
   // Creates it if need be, for a caller with a token.
@@ -95,7 +96,7 @@ class Step {
   [[nodiscard]] const Mark* Live(MarkId mark) const;
 
   // The digest under which this caller's user is stored, or empty if there is none.
-  [[nodiscard]] absl::StatusOr<std::string> SubjectOf(OptionalText user) const;
+  [[nodiscard]] absl::StatusOr<std::string_view> SubjectOf(OptionalText user) const;
   [[nodiscard]] absl::CivilDay DayOf(absl::Time time) const;
 };
 

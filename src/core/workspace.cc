@@ -15,10 +15,12 @@ void Workspace::Start(const KnownBoards& boards, bool verify, std::size_t expect
   known_ = &boards;
   verify_ = verify;
   passes_ = 0;
-  counters_.Clear(expected_counters);
+  counters_.Clear(boards.size(), expected_counters);
   marks_.Clear();
+  digests_.Clear();
   boards_.clear();
   board_ids_.clear();
+  board_ids_.reserve(boards.size());
   replaced_.clear();
   retirements_.clear();
   periods_.clear();
@@ -28,6 +30,7 @@ void Workspace::Start(const KnownBoards& boards, bool verify, std::size_t expect
 void Workspace::Rewind() {
   ++passes_;
   counters_.Rewind();
+  digests_.Rewind();
   RollBack({});
   for (BoardSlot& slot : boards_) slot.exclusive = false;
 }

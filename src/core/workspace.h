@@ -17,6 +17,7 @@
 
 #include "core/board.h"
 #include "core/counter_table.h"
+#include "core/digest.h"
 #include "core/mark_table.h"
 
 namespace tally {
@@ -36,6 +37,7 @@ class Workspace {
 
   CounterTable& counters() { return counters_; }
   MarkTable& marks() { return marks_; }
+  DigestMemo& digests() { return digests_; }
 
   // The name must stay valid until Start(). The empty one stands for what belongs to no board.
   BoardId OpenBoard(std::string_view name);
@@ -96,6 +98,7 @@ class Workspace {
   int passes_ = 0;
   CounterTable counters_;
   MarkTable marks_;
+  DigestMemo digests_;
   std::vector<BoardSlot> boards_;
   absl::flat_hash_map<std::string_view, BoardId, StringHash> board_ids_;
   BoardId last_board_ = 0;
