@@ -51,6 +51,7 @@ absl::Status Committer::Settle(KnownBoards& boards) {
   const absl::Time start = environment_.now();
   const absl::Time deadline = start + traits_.commit_patience;
   StringSet exclusive;
+  conflict_ = absl::OkStatus();
   for (int attempt = 0;; ++attempt) {
     TALLY_ASSIGN_OR_RETURN(const Attempt end, Try(boards, exclusive, deadline));
     if (end == Attempt::kDone) break;
@@ -59,7 +60,8 @@ absl::Status Committer::Settle(KnownBoards& boards) {
     if (!at_once && !BackOff(attempt, deadline)) {
       return Error(ErrorCode::kUnavailable,
                    "the store kept refusing this write as conflicting; nothing was applied, so "
-                   "try again");
+                   "try again{}",
+                   conflict_.ok() ? "" : fmt::format(" ({})", MessageOf(conflict_)));
     }
   }
   statistics_.commit_nanoseconds += static_cast<std::uint64_t>(
@@ -127,6 +129,7 @@ absl::StatusOr<Committer::Attempt> Committer::Send(Transaction& transaction, con
         hooks_.on_commit(batch);
         return Attempt::kDone;
       case Outcome::kConflict:
+        conflict_ = result.cause;
         return Attempt::kConflict;
       case Outcome::kRejected:
         TALLY_CHECK(!result.cause.ok());

@@ -54,6 +54,7 @@ class Committer {
   Planner planner_;
   Workspace workspace_;
   Facts facts_;
+  absl::Status conflict_;  // What the store said about this batch's last conflict, if anything.
   // Drawn as the rules ask, and dealt again in each pass, so that the passes agree.
   std::vector<std::uint64_t> randoms_;
   std::size_t next_random_ = 0;

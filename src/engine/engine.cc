@@ -20,6 +20,8 @@ namespace {
 
 // How long Stop() lets the batch in flight take before it hurries the store.
 constexpr absl::Duration kStopGrace = absl::Milliseconds(600);
+// A query that needs no network takes less time than waking a thread, so several go together.
+constexpr std::size_t kQueriesFromMemory = 32;
 
 bool HasStage(const Request& request, Stage stage) {
   return std::ranges::any_of(request.operations, [stage](const Operation& operation) {
@@ -41,7 +43,7 @@ class Engine::Parts {
     threads_.emplace_back([this] { Write(); });
     for (std::size_t i = 0; i < traits_.reader_threads; ++i) {
       threads_.emplace_back([this] { Read(reads_, traits_.batch_operations); });
-      threads_.emplace_back([this] { Read(queries_, 1); });
+      threads_.emplace_back([this] { Read(queries_, traits_.shared ? 1 : kQueriesFromMemory); });
     }
   }
 
@@ -112,8 +114,7 @@ class Engine::Parts {
       Known known = Admit(group);
       const bool used_store = committer.Commit(group, known.boards);
       statistics_.NoteIgnored(group, known.boards, options.environment.now());
-      std::erase_if(group, [this](Request* request) { return HandOn(*request); });
-      Answer(group);
+      HandOn(group);
       if (used_store && traits_.commit_interval > absl::ZeroDuration()) {
         pause(traits_.commit_interval - absl::FromChrono(std::chrono::steady_clock::now() - start));
       }
@@ -132,24 +133,30 @@ class Engine::Parts {
     }
   }
 
-  // Whether another thread now has this committed request, to finish it.
-  bool HandOn(Request& request) {
-    if (jobs_->Await(request)) return true;
-    if (request.failed_operation || !HasStage(request, Stage::kQuery)) return false;
-    if (queries_.Push(std::array{&request}).empty()) return true;
-    FailQueries(request, Refusal());
-    return false;
+  // Answers committed requests, or gives them to the threads that finish them.
+  void HandOn(std::span<Request* const> requests) {
+    std::vector<Request*> done;
+    std::vector<Request*> queries;
+    for (Request* request : requests) {
+      if (jobs_->Await(*request)) continue;
+      const bool asks = !request->failed_operation && HasStage(*request, Stage::kQuery);
+      (asks ? queries : done).push_back(request);
+    }
+    Answer(done);
+    Refuse(queries_.Push(queries));
   }
 
   void Read(RequestQueue& queue, std::size_t enough_operations) {
     Planner planner;
     Workspace workspace;
     for (std::vector<Request*> group; !(group = queue.Pop(enough_operations)).empty();) {
-      const bool committed = !group.front()->results.empty();
+      // Those from the writer have had their point reads.
+      std::vector<Request*> unread = group;
+      std::erase_if(unread, [](const Request* request) { return !request->results.empty(); });
       const Known known = Admit(group);
       const Facts facts{.now = options.environment.now()};
-      const auto read = [&](Planner::Part part) {
-        planner.Start(group, part);
+      const auto read = [&](std::span<Request* const> requests, Planner::Part part) {
+        planner.Start(requests, part);
         workspace.Start(known.boards, /*verify=*/false, planner.operations());
         for (planner.Pass(workspace, facts); !workspace.complete();
              planner.Pass(workspace, facts)) {
@@ -158,9 +165,9 @@ class Engine::Parts {
           }
         }
       };
-      if (!committed) read(Planner::Part::kAllButQueries);
+      if (!unread.empty()) read(unread, Planner::Part::kAllButQueries);
       if (&queue == &queries_) {
-        read(Planner::Part::kQueries);
+        read(group, Planner::Part::kQueries);
         for (Request* request : group) {
           RunQueries({store, rolling_tops_, statistics_}, known.boards, facts.now, *request);
         }
