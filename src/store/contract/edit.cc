@@ -51,7 +51,8 @@ SetName Period(SetName set, std::string period) {
   return set;
 }
 
-Attempt::Attempt(Store& store, const Edit& edit) : edit_(edit), claims_(ClaimsOf(edit)) {
+Attempt::Attempt(Store& store, const Edit& edit)
+    : edit_(edit), patience_(store.traits().commit_patience), claims_(ClaimsOf(edit)) {
   for (const CounterEdit& counter : edit.counters) {
     counters_.push_back({.set = IndexOf(counter.set), .key = counter.key});
   }
@@ -103,7 +104,8 @@ CommitResult Attempt::Commit() {
   if (!read_.ok()) return {.outcome = Outcome::kRejected, .cause = read_};
   const Batch batch = Plan();
   CommitResult result = transaction->Commit(batch);
-  for (int tries = 0; result.outcome == Outcome::kUnknown && tries < kMaxTries; ++tries) {
+  const absl::Time deadline = absl::Now() + patience_;
+  while (result.outcome == Outcome::kUnknown && absl::Now() < deadline) {
     absl::SleepFor(kPause);
     result = transaction->Commit(batch);
   }

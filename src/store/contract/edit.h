@@ -43,7 +43,8 @@ class Attempt {
   [[nodiscard]] const std::vector<CounterRead>& counters() const { return counters_; }
   [[nodiscard]] const std::vector<MarkRead>& marks() const { return marks_; }
 
-  // Resends while the outcome is unknown, and ends the transaction. A failed read is kRejected.
+  // Resends an unknown outcome for as long as the store's traits ask, and ends the transaction. A
+  // failed read is kRejected.
   CommitResult Commit();
 
  private:
@@ -51,6 +52,7 @@ class Attempt {
   [[nodiscard]] Batch Plan() const;
 
   const Edit& edit_;
+  const absl::Duration patience_;
   std::vector<Claim> claims_;
   std::vector<SetName> sets_;
   std::vector<CounterRead> counters_;
