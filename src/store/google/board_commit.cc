@@ -136,6 +136,12 @@ class BoardPlanner {
   }
 
   void PlanCounter(Counter& counter, const CounterChange& change, Posting& posting) {
+    const Count amount = WrapSubtract(change.after, change.before);
+    const bool adds_nothing = change.kind == CounterChange::Kind::kAdd && amount == 0;
+    if (adds_nothing && (change.existed || !posting.period.empty())) return;
+    posting.added =
+        posting.added + counter.BroughtInSince(head_.generations[posting.generation].counted_until);
+
     Writes& writes = draft_.writes();
     if (change.kind == CounterChange::Kind::kRemove) {
       posting.added.size += counter.Remove(writes);
@@ -145,8 +151,7 @@ class BoardPlanner {
       posting.added.size += counter.Assign(writes, change.after);
       return;
     }
-    const Count amount = WrapSubtract(change.after, change.before);
-    if (amount == 0 && (change.existed || !posting.period.empty())) return;
+
     const bool cold = !lane_ || counter.IsCold(change.after, context_.rest);
     // Through a lane, a roll-up may have come between the read and this commit. Only a document
     // that was in step is sure to be no further behind than the lanes say.

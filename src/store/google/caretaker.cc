@@ -14,6 +14,7 @@ namespace tally::google {
 namespace {
 
 constexpr absl::Duration kRecoveryInterval = absl::Minutes(1);
+constexpr absl::Duration kTasksRetryInterval = absl::Seconds(30);
 constexpr absl::Duration kSweepDelay = absl::Minutes(1);
 // Servers that tend one board then seldom wake together.
 constexpr std::uint64_t kJitterSteps = 16;
@@ -49,10 +50,12 @@ Caretaker::~Caretaker() {
 
 void Caretaker::Tend(const Head& head) {
   if (head.has_chores()) DoChoresLater(head.board);
-  if (tasks_ != nullptr) {
+  if (tasks_ != nullptr && context_.environment.now() >= tasks_retry_) {
     const absl::Status scheduled = ScheduleTask(head.board, absl::ZeroDuration());
     if (scheduled.ok()) return;
     BackOffAfter(scheduled, 0);
+    // Replies wait for the queue, so one that is down is not asked at every commit.
+    tasks_retry_ = context_.environment.now() + kTasksRetryInterval;
   }
   RollUpLater(GroupOf(head), head.board, context_.rest);
 }

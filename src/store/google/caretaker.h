@@ -57,6 +57,7 @@ class Caretaker {
   Turns& turns_;
   CloudTasks* const tasks_;
   std::atomic<std::int64_t> roll_ups_ = 0;
+  absl::Time tasks_retry_ = absl::InfinitePast();  // For the committing thread only.
 
   std::mutex mutex_;
   std::map<std::string, Group> groups_;

@@ -125,6 +125,7 @@ absl::StatusOr<SetCensus> SumUp(Database& database, const SetLayout& layout, Mom
     return absl::OkStatus();
   };
   TALLY_ASSIGN_OR_RETURN(census.findings, TakeCensus(database, layout, moment, options, add));
+  census.time = *moment;
   census.summary.total = static_cast<Count>(total);
   if (census.summary.total != total) {
     return Error(ErrorCode::kOverflow, "the counts in {} add up to more than 64 bits hold",

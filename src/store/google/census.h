@@ -29,6 +29,7 @@ absl::StatusOr<CensusFindings> TakeCensus(
     const std::function<absl::Status(const std::string& key, const Reading&)>& visit);
 
 struct SetCensus {
+  absl::Time time;
   CensusFindings findings;
   Summary summary;  // The size is that of the ranking, as in a head.
   std::vector<std::string> out_of_step;

@@ -48,6 +48,20 @@ CommitResult RollUpSome(const Context& context, const SetName& set,
   return planned.ok() ? draft.Commit() : CommitResult{Outcome::kRejected, planned};
 }
 
+// If it is never finished, the next recount is left to find the documents created meanwhile.
+absl::Status BeginRecount(const Context& context, const SetName& set, const Pace& pace) {
+  const auto begin = [&](Draft& /*draft*/, Head& head) {
+    GenerationState* state = LiveState(head, set.generation);
+    if (state == nullptr || state->counted_until == kWhileRecounting) return false;
+    state->counted_until = kWhileRecounting;
+    return true;
+  };
+  TALLY_RETURN_IF_ERROR(
+      Persist(pace, [&](int) { return AmendHead(context, set.board, 0, begin); }));
+  // For batches that read the head before.
+  return pace(0) ? absl::OkStatus() : Error(ErrorCode::kUnavailable, "the server is stopping");
+}
+
 // Gives false if another recount came first: its difference may include some of this one's.
 absl::StatusOr<bool> Correct(const Context& context, const SetName& set, std::int64_t recounts,
                              const Posting& difference, const SetCensus& census, const Pace& pace) {
@@ -62,6 +76,7 @@ absl::StatusOr<bool> Correct(const Context& context, const SetName& set, std::in
     ++state->recounts;
     state->strangers = census.findings.strangers;
     state->extension = census.findings.extension;
+    state->counted_until = census.time;
     state->partly_counted = false;
     state->owes_recount = !census.out_of_step.empty();
     draft.Post(head, difference);
@@ -124,6 +139,7 @@ absl::Status RecountSet(const Context& context, const SetName& set, const Pace& 
   SetCensus census;
   std::int64_t recounts = 0;
   for (int failures = 1;; ++failures) {
+    TALLY_RETURN_IF_ERROR(BeginRecount(context, set, pace));
     Draft draft(context);
     Head& head = draft.LedgerOf(set.board).head;
     TALLY_RETURN_IF_ERROR(draft.Load());

@@ -113,6 +113,11 @@ void Counter::Conclude(std::optional<Count> shards) {
   reading_ = Reading::Of(layout_, key_, view_.Find(*document_), shards, extension);
 }
 
+Summary Counter::BroughtInSince(absl::Time time) const {
+  if (reading_.sharded || !reading_.shown || view_.Find(*document_)->created <= time) return {};
+  return {.total = reading_.count, .size = 1};
+}
+
 bool Counter::IsCold(Count after, absl::Duration rest) const {
   // Preconditions on shard 0 and the document let only one server create or adopt a counter.
   if (!reading_.sharded || !reading_.shown) return true;

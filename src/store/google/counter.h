@@ -49,6 +49,9 @@ class Counter {
   [[nodiscard]] bool is_countable() const;
   [[nodiscard]] const Reading& reading() const { return reading_; }
 
+  // What the app put in a document that it created after this time, and Tally has yet to write.
+  [[nodiscard]] Summary BroughtInSince(absl::Time time) const;
+
   // Whether a batch that leaves this count should write the document itself. If not, the counter is
   // hot, and it should use AddToShard.
   [[nodiscard]] bool IsCold(Count after, absl::Duration rest) const;

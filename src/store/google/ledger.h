@@ -62,6 +62,9 @@ struct Lane {
   std::vector<LaneEntry> entries;
 };
 
+// Later than any document, so that no batch adds one that the recount may be adding too.
+inline constexpr absl::Time kWhileRecounting = absl::FromUnixSeconds(200'000'000'000);
+
 struct GenerationState {
   Summary summary;  // Of all time, less what is still in the lanes.
   Placement placement;
@@ -71,6 +74,8 @@ struct GenerationState {
   bool strangers = false;
   bool extension = false;
   std::int64_t recounts = 0;
+  // The summary has the documents that were created by then.
+  absl::Time counted_until = kWhileRecounting;
   bool owes_recount = false;
   bool partly_counted = false;  // So the total is not fit for total_document.
 };

@@ -58,6 +58,7 @@ void Members(Is<GenerationState> auto& state, auto&& member) {
   member("strangers", state.strangers);
   member("extension", state.extension);
   member("recounts", state.recounts);
+  member("counted_until", state.counted_until);
   member("owes_recount", state.owes_recount);
   member("partly_counted", state.partly_counted);
 }

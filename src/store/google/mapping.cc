@@ -81,6 +81,7 @@ absl::Status Place(Draft& draft, Ledger& ledger, Generation generation, const Pl
     return absl::OkStatus();
   }
   state.owes_recount = false;
+  state.counted_until = draft.view().time();
   return RollUpKeys(draft, head, set, census->out_of_step, false);
 }
 

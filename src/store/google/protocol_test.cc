@@ -142,6 +142,23 @@ TEST_P(GoogleProtocol, AnExclusiveBatchThatKeepsLosingPausesTheOthers) {
   EXPECT_EQ(Shown("likeAll", "all"), 1);
 }
 
+TEST_P(GoogleProtocol, CountsInADocumentThatTheAppCreatesLater) {
+  Put(Path().Child("like", "early"), "count", Value::Integer(100));
+  Heat();
+  for (const char* key : {"added to", "deleted", "recounted"}) {
+    Put(Path().Child("like", key), "count", Value::Integer(5));
+  }
+  Add("early", 1);
+  Add("added to", 1);
+  ASSERT_EQ(Try({{likes_, "deleted", 0, CounterChange::Kind::kRemove}}, writer_),
+            Outcome::kApplied);
+  Rest();
+  EXPECT_EQ(Shown("likeAll", "all"), 101 + 10 + 6);
+  ASSERT_TRUE(RecountSet(context_, likes_, [](int) { return true; }).ok());
+  Add("recounted", 1);
+  EXPECT_EQ(Shown("likeAll", "all"), 101 + 10 + 6 + 6);
+}
+
 TEST_P(GoogleProtocol, FinishesMappingALargeCollectionAfterwards) {
   Put(Path().Child("likeAll", "all"), "count", Value::Integer(75));
   for (int i = 0; i < 1200; ++i) {

@@ -42,7 +42,8 @@ void AppendEntities(std::vector<Document>& documents, const Json& results) {
     documents.push_back({.path = DecodeKey(Member(entity, "key")),
                          .fields = DecodeFields(Mode::kDatastore, Member(entity, "properties")),
                          .updated = DecodeTime(TextAt(result, "updateTime")),
-                         .version = std::string(TextAt(result, "version"))});
+                         .version = std::string(TextAt(result, "version")),
+                         .created = DecodeTime(TextAt(result, "createTime"))});
   }
 }
 
@@ -196,7 +197,8 @@ class Datastore final : public Database {
     }
 
     JsonArray ties;
-    if (!query.distinct && !query.descending) ties.push_back(PropertyOrder(kKeyProperty, true));
+    // The emulator's own order of ties is not that of the built-in indexes.
+    if (!query.distinct) ties.push_back(PropertyOrder(kKeyProperty, !query.descending));
     if (query.after) {
       Value start = query.after->value;
       start.indexed = true;

@@ -72,6 +72,7 @@ struct Document {
   // When it last changed. A write that changes nothing leaves both as they are.
   absl::Time updated;
   std::string version;
+  absl::Time created;
 
   [[nodiscard]] const Value* Find(std::string_view name) const;
   // Nothing or empty, if the field is missing or of another type.

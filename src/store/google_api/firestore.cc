@@ -140,6 +140,7 @@ class Firestore final : public Database {
       document.fields = DecodeFields(Mode::kFirestore, Member(json, "fields"));
       document.version = TextAt(json, "updateTime");
       document.updated = DecodeTime(document.version);
+      document.created = DecodeTime(TextAt(json, "createTime"));
     }
     return documents;
   }

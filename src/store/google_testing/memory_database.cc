@@ -62,7 +62,8 @@ bool MemoryDatabase::Apply(std::span<const Write> writes) {
   for (const Write& write : writes) {
     const Document* before = Find(write.path);
     Document after = {write.path, before == nullptr ? Fields() : before->fields, now_,
-                      std::to_string(absl::ToUnixMicros(now_))};
+                      std::to_string(absl::ToUnixMicros(now_)),
+                      before == nullptr ? now_ : before->created};
     for (const auto& [name, value] : write.fields) {
       after.fields.erase(name);
       if (value) after.fields.emplace(name, *value);
