@@ -68,11 +68,11 @@ class Bucket {
     __builtin_prefetch(&prints_.back());
   }
   void PrefetchSlot(std::size_t slot) const {
-    __builtin_prefetch(bytes_.data());
+    PrefetchText(0);
     __builtin_prefetch(&starts_[slot]);
     __builtin_prefetch(counts_.data() + slot);
   }
-  void PrefetchSuffix(std::size_t slot) const { __builtin_prefetch(bytes_.data() + starts_[slot]); }
+  void PrefetchSuffix(std::size_t slot) const { PrefetchText(starts_[slot]); }
   void PrefetchCount(std::size_t slot) const {
     __builtin_prefetch(this);
     __builtin_prefetch(&counts_[slot]);
@@ -91,6 +91,11 @@ class Bucket {
   static constexpr std::size_t kLineBytes = 64;
   static_assert(kCapacity * kMaxKeyBytes <= UINT16_MAX);
 
+  // memcmp reads 32 bytes at a time, however few it compares.
+  void PrefetchText(std::size_t at) const {
+    __builtin_prefetch(bytes_.data() + at);
+    __builtin_prefetch(bytes_.data() + std::min(at + 31, bytes_.capacity()));
+  }
   // How many keys give less than `order` when compared with this one.
   [[nodiscard]] std::size_t Bound(std::string_view key, int order) const;
   // Takes the keys of `from` in [first, end), with a prefix of this length that they all share.

@@ -19,6 +19,10 @@ class HashTable {
 
   [[nodiscard]] std::size_t room() const { return room_; }
 
+  // Has the system provide this many more bytes of a table that is still empty. Else the first few
+  // entries, being scattered, would fault all of it in at once.
+  void Warm(std::size_t bytes);
+
   void Add(std::uint64_t hash, BucketId bucket);
   // The hash must have been added with `from`.
   void Move(std::uint64_t hash, BucketId from, BucketId to);
@@ -48,6 +52,7 @@ class HashTable {
 
   std::size_t room_;
   std::size_t size_;
+  std::size_t warm_cells_ = 0;
   std::unique_ptr<std::uint32_t[], Free> cells_;
 };
 

@@ -11,6 +11,15 @@ namespace {
 constexpr std::size_t kLeastBucketsCopied = 128;
 constexpr std::size_t kChangesPerBucketCopied = 4;
 
+// The next table is warmed while the last sixteenth of the keys arrives.
+constexpr std::size_t kWarmingShare = 16;
+constexpr std::size_t kBytesWarmedPerChange = 192;
+
+// A change during a rebuild may be entered twice: for itself, and with its bucket.
+std::size_t RoomToRebuild(std::size_t keys, std::size_t buckets, std::size_t queued) {
+  return 2 * (keys + buckets * kChangesPerBucketCopied + queued);
+}
+
 }  // namespace
 
 void KeyIndex::AddAll(const Bucket& bucket, BucketId from, BucketId to) {
@@ -23,11 +32,14 @@ void KeyIndex::AddAll(const Bucket& bucket, BucketId from, BucketId to) {
 }
 
 void KeyIndex::Settle(std::span<Bucket* const> buckets, std::size_t keys) {
-  if (!previous_ && queue_.size() > table_.room()) {
-    // A change during the rebuild may be entered twice: for itself, and with its bucket.
-    const std::size_t changes = buckets.size() * kChangesPerBucketCopied + queue_.size();
-    previous_ = std::exchange(table_, HashTable(2 * (keys + changes)));
-    uncopied_ = buckets.size();
+  if (!previous_ && table_.room() < queue_.size() + keys / kWarmingShare) {
+    const std::size_t room = RoomToRebuild(keys, buckets.size(), queue_.size());
+    if (!next_ || next_->room() < room) next_.emplace(room + room / (kWarmingShare / 2));
+    next_->Warm(queue_.size() * kBytesWarmedPerChange);
+    if (table_.room() < queue_.size()) {
+      previous_ = std::exchange(table_, *std::exchange(next_, std::nullopt));
+      uncopied_ = buckets.size();
+    }
   }
   std::size_t copies = kLeastBucketsCopied + queue_.size() / kChangesPerBucketCopied;
   Drain();

@@ -55,7 +55,8 @@ class KeyIndex {
 
   HashTable table_;
   std::optional<HashTable> previous_;
-  BucketId uncopied_ = 0;  // The keys of buckets below this id may be only in `previous_`.
+  std::optional<HashTable> next_;  // Made ready while `table_` takes its last entries.
+  BucketId uncopied_ = 0;          // The keys of buckets below this id may be only in `previous_`.
   std::vector<Change> queue_;
 };
 
