@@ -10,15 +10,23 @@ import { peer, startPeer, startTally, withClient } from './support/servers.mjs';
 const CHANGES = quick ? 5 : 20;
 const CONNECTING_AT_ONCE = 200;
 
-// Both servers send each count as `"count":N}`.
-async function measure({ server, port, request, ready, increment }, subscribers) {
+// Both servers send each count as `"count":N}`. With `busy`, other changes follow one another
+// without a pause, and a later count also shows that a subscriber has the measured one.
+async function measure({ server, port, request, ready, increment }, subscribers, busy) {
   const shared = Buffer.alloc(1 << 16);
-  let expected = ready;
+  const seen = new Array(subscribers).fill(-1);
+  let wanted = 0;
   let waiting;
   let allSeen;
   const untilSeenBy = (count) => new Promise((resolve) => ([waiting, allSeen] = [count, resolve]));
-  const callback = (size) => {
-    if (shared.latin1Slice(0, size).includes(expected) && --waiting === 0) allSeen();
+  const reader = (index) => (size) => {
+    const text = shared.latin1Slice(0, size);
+    const latest = text.includes(ready)
+      ? 0
+      : parseInt(text.slice(text.lastIndexOf('"count":') + 8));
+    if (!(latest >= 0)) return;
+    if (seen[index] < wanted && latest >= wanted && --waiting === 0) allSeen();
+    seen[index] = latest;
   };
 
   const idleBytes = residentBytes(server);
@@ -27,28 +35,35 @@ async function measure({ server, port, request, ready, increment }, subscribers)
     const count = Math.min(CONNECTING_AT_ONCE, subscribers - sockets.length);
     const subscribed = untilSeenBy(count);
     for (let i = 0; i < count; i++) {
-      const socket = connect({ host: '127.0.0.1', port, onread: { buffer: shared, callback } });
+      const onread = { buffer: shared, callback: reader(sockets.length) };
+      const socket = connect({ host: '127.0.0.1', port, onread });
       socket.write(request);
       sockets.push(socket);
     }
     await subscribed;
   }
 
+  let sent = 0;
+  const change = () => (sent++, increment());
   const delays = [];
-  for (let count = 1; count <= CHANGES; count++) {
+  const others = (async () => {
+    while (busy && delays.length < CHANGES) await change();
+  })();
+  while (delays.length < CHANGES) {
     await sleep(100);
-    expected = `"count":${count}}`;
+    wanted = sent + 1;
     const start = performance.now();
-    await Promise.all([untilSeenBy(subscribers), increment()]);
+    await Promise.all([untilSeenBy(subscribers), change()]);
     delays.push(performance.now() - start);
   }
+  await others;
   const bytesEach = (residentBytes(server) - idleBytes) / subscribers;
   await server.stop();
   await Promise.all(sockets.map((socket) => socket.closed || once(socket.destroy(), 'close')));
   return { medianMs: median(delays), worstMs: Math.max(...delays), bytesEach };
 }
 
-async function measureTally(subscribers) {
+async function measureTally(subscribers, busy) {
   const server = await startTally({ redis: false });
   await server.call('PATCH', '/v1/boards/b', { public: ['read'], public_rate: 1_000_000 });
   const target = {
@@ -58,10 +73,10 @@ async function measureTally(subscribers) {
     ready: '"count":0}',
     increment: () => server.call('POST', '/v1/boards/b/increment', { key: 'hot' }),
   };
-  return measure(target, subscribers);
+  return measure(target, subscribers, busy);
 }
 
-async function measurePeer(subscribers) {
+async function measurePeer(subscribers, busy) {
   const server = await startPeer({ args: ['--maxclients', String(subscribers + 10)] });
   const script = `return redis.call('PUBLISH', 'hot', '{"count":' .. redis.call('INCR', 'hot') .. '}')`;
   return withClient(server, (client) => {
@@ -72,21 +87,31 @@ async function measurePeer(subscribers) {
       ready: 'subscribe',
       increment: () => client.eval(script, 0),
     };
-    return measure(target, subscribers);
+    return measure(target, subscribers, busy);
   });
 }
 
 await moveToLoadCore();
 const row = table('Streams on one key', ['Measure', 'Tally', peer.name, 'Ratio', 'Target']);
-for (const [subscribers, target] of [
-  [1, '100 ms'],
-  [10_000, '250 ms'],
+for (const [subscribers, target, busy] of [
+  [1, '100 ms', false],
+  [10_000, '250 ms', false],
+  [10_000, '250 ms', true],
 ]) {
-  const [ours, theirs] = [await measureTally(subscribers), await measurePeer(subscribers)];
+  const [ours, theirs] = [
+    await measureTally(subscribers, busy),
+    await measurePeer(subscribers, busy),
+  ];
   const line = (title, field, unit, goal) =>
-    row(title, unit(ours[field]), unit(theirs[field]), format.ratio(ours[field] / theirs[field]), goal);
+    row(
+      title,
+      unit(ours[field]),
+      unit(theirs[field]),
+      format.ratio(ours[field] / theirs[field]),
+      goal,
+    );
   const who = subscribers === 1 ? 'one stream has' : `all of ${format.count(subscribers)} have`;
-  line(`Until ${who} a change, median`, 'medianMs', format.ms, '');
+  line(`Until ${who} a change${busy ? ' amid others' : ''}, median`, 'medianMs', format.ms, '');
   line(`The same, worst of ${CHANGES}`, 'worstMs', format.ms, target);
-  if (subscribers > 1) line('Memory for each stream', 'bytesEach', format.bytes, '10 KB');
+  if (busy) line('Memory for each stream', 'bytesEach', format.bytes, '10 KB');
 }

@@ -38,7 +38,10 @@ export const reads = (server, path) => send(server, path);
 // Adds likes in batches until the board holds at least `target`.
 export async function storeLikes(server, board, target) {
   while ((await totalOf(server, board)) < target) {
-    await send(server, '/v1/batch', 'likes.lua', [++runs, 1000, board], { connections: 8, seconds: 1 });
+    await send(server, '/v1/batch', 'likes.lua', [++runs, 1000, board], {
+      connections: 8,
+      seconds: 1,
+    });
   }
 }
 

@@ -59,8 +59,9 @@ std::optional<std::int64_t> Fields::IntegerIfAny(std::string_view name) {
   if (value->kind == Kind::kInteger) return value->number;
   if (value->kind == Kind::kParameter) {
     std::int64_t number = 0;
-    const char* end = value->text.data() + value->text.size();
-    const auto [stop, error] = std::from_chars(value->text.data(), end, number);
+    const char* begin = value->text.data();
+    const char* end = begin + value->text.size();
+    const auto [stop, error] = std::from_chars(begin, end, number);
     if (error == std::errc() && stop == end) return number;
   }
   if (value->kind == Kind::kHugeNumber) {

@@ -133,6 +133,8 @@ void Pipeline::Collect() {
     Reply& reply = (*next)->reply;
     const Message& request = (*next)->message;
     if (reply.streamed) {
+      // It ran alone, so only the refusal of what followed it can be behind it.
+      queue_.erase(next + 1, queue_.end());
       closing_ = true;
       arriving_.reset();
       waiting_.reset();
@@ -140,7 +142,7 @@ void Pipeline::Collect() {
       feed_ = std::move(reply.feed);
       if (feed_) feed_->Start(on_more_);
     }
-    const bool last = reply.streamed || (closing_ && !waiting_ && next + 1 == queue_.end());
+    const bool last = closing_ && !waiting_ && next + 1 == queue_.end();
     AppendReply(request, reply, site_.date, last, output_);
     ++site_.replies[reply.status];
     GiveBack(std::move(*next));
@@ -185,7 +187,10 @@ void Pipeline::Abandon() {
   Stop();
   feed_.reset();
   site_.seats.Release(seat_);
-  for (const auto& exchange : queue_) exchange->abandoned = true;
+  for (const auto& exchange : queue_) {
+    exchange->abandoned = true;
+    if (exchange->replied) exchange->reply.feed.reset();
+  }
   input_.clear();
   output_.clear();
   Trim(input_);

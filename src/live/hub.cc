@@ -90,7 +90,7 @@ void Hub::Unsubscribe(Subscription& subscription) {
   subscribed_topics_ -= subscription.places_.size();
   newcomers_.erase(&subscription);
   starting_.erase(&subscription);
-  if (subscription.waking_at_) waking_[*subscription.waking_at_] = nullptr;
+  if (subscription.waking_at_) waking_.erase(*subscription.waking_at_);
   if (--subscriptions_ == 0) dispatcher_.engine().SetWatcher(nullptr);
 }
 
@@ -110,8 +110,8 @@ void Hub::Tick() {
 }
 
 void Hub::Schedule() {
-  if (busy_ || (!has_news_ && !watchlist_.has_stale())) return;
-  busy_ = true;
+  if (in_round_ || (!has_news_ && !watchlist_.has_stale())) return;
+  in_round_ = true;
   timer_.expires_at(next_round_);
   timer_.async_wait([this](boost::system::error_code cancelled) {
     if (!cancelled) StartRound();
@@ -159,7 +159,6 @@ void Hub::Read(std::shared_ptr<Reading> reading) {
 }
 
 void Hub::FinishRound() {
-  waking_since_ = Clock::now();
   const Stale round = std::exchange(round_, {});
   const auto readings = std::exchange(readings_, {});
   const auto verdict = [&](std::size_t pass) -> const absl::Status& {
@@ -198,7 +197,9 @@ void Hub::FinishRound() {
   } else {
     next_round_ = Clock::now() + kRetryInterval;
   }
-  WakeSome();
+  in_round_ = false;
+  Schedule();
+  if (!waking_posted_) WakeSome();
 }
 
 void Hub::Update(Channel& channel, const Result& result) {
@@ -221,29 +222,21 @@ void Hub::Update(Channel& channel, const Result& result) {
 }
 
 void Hub::Wake(Subscription& subscription) {
-  if (subscription.waking_at_) return;
-  subscription.waking_at_ = waking_.size();
-  waking_.push_back(&subscription);
+  if (!subscription.waking_at_)
+    subscription.waking_at_ = waking_.insert(waking_.end(), &subscription);
 }
 
+// Rounds go on meanwhile, so whoever is woken late gets a later state, and none waits twice.
 void Hub::WakeSome() {
   for (std::size_t woken = 0; woken < kWakeSlice && !waking_.empty(); ++woken) {
-    Subscription* subscription = waking_.back();
-    waking_.pop_back();
-    if (subscription == nullptr) continue;
+    Subscription* subscription = waking_.front();
+    waking_.pop_front();
     subscription->waking_at_.reset();
     // A copy, as the call may destroy the subscription.
     if (const std::function<void()> on_change = subscription->on_change_) on_change();
   }
-  if (!waking_.empty()) {
-    boost::asio::post(dispatcher_.loop(), [this] { WakeSome(); });
-    return;
-  }
-  // However many subscribe, a third of the loop's time is left to requests.
-  const Clock::time_point now = Clock::now();
-  next_round_ = std::max(next_round_, now + (now - waking_since_) / 2);
-  busy_ = false;
-  Schedule();
+  waking_posted_ = !waking_.empty();
+  if (waking_posted_) boost::asio::post(dispatcher_.loop(), [this] { WakeSome(); });
 }
 
 }  // namespace tally::live

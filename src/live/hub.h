@@ -11,6 +11,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <memory>
 #include <span>
 #include <string>
@@ -72,16 +73,16 @@ class Hub {
   std::size_t subscribed_topics_ = 0;
 
   boost::asio::steady_timer timer_;
-  bool busy_ = false;  // From scheduling a round until its last subscriber is woken.
+  bool in_round_ = false;  // From scheduling one until its reads are back.
   bool has_news_ = false;
   Clock::time_point next_round_;
-  Clock::time_point waking_since_;
   Stale round_;
   std::vector<std::shared_ptr<Reading>> readings_;
   std::size_t unanswered_ = 0;
   Subscribers newcomers_;  // Waiting for a round to start.
   Subscribers starting_;   // Waiting for this round.
-  std::vector<Subscription*> waking_;
+  std::list<Subscription*> waking_;
+  bool waking_posted_ = false;
 
   StringMap<absl::Time> settling_;  // By board: until when its rolling windows may yet change.
   absl::Time last_tick_;

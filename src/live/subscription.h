@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,7 +46,7 @@ class Subscription {
   std::vector<Place> places_;
   std::size_t next_place_ = 0;
   std::vector<Pass*> passes_;
-  std::optional<std::size_t> waking_at_;  // Its index among those that the hub is waking.
+  std::optional<std::list<Subscription*>::iterator> waking_at_;  // Its place in the hub's line.
   bool started_ = false;
   bool ended_ = false;
 };

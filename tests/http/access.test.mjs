@@ -105,7 +105,11 @@ test('15 browsers behind one address are 15 users, whom only a token can name', 
   const users = Array.from({ length: 15 }, newUser);
   await times(30, (i) => board.post('increment', { key: 'a', user: users[i % 15] }, asPublic()));
   assert.equal(await board.count('a'), 15);
-  assertError(await board.tryPost('increment', { key: 'a', user: 'u' }, asPublic()), 400, 'invalid');
+  assertError(
+    await board.tryPost('increment', { key: 'a', user: 'u' }, asPublic()),
+    400,
+    'invalid',
+  );
 
   const member = newUser();
   await board.post('increment', { key: 'a', user: member });
@@ -195,7 +199,10 @@ test('any page may read a reply or an error, and gets no cookie', async () => {
   const page = asPublic({ origin: 'https://example.com' });
   const preflight = await server.request('OPTIONS', `${board.path}/increment`, undefined, page);
   assert.equal(preflight.status, 204);
-  assert.match(preflight.headers.get('access-control-allow-headers'), /Authorization, Content-Type/);
+  assert.match(
+    preflight.headers.get('access-control-allow-headers'),
+    /Authorization, Content-Type/,
+  );
   for (const { headers } of [
     preflight,
     await board.tryPost('increment', { key: 'a' }, page),
@@ -212,7 +219,10 @@ test('neither the store nor the log holds an address, a user or a token', async 
   const board = await newBoard(server, { ...open, user_limit: 1 });
   const [user, address] = [newUser(), '203.0.113.77'];
   await board.post('increment', { key: 'a-key-to-find', user }, from(address));
-  const { token } = await server.call('POST', '/v1/tokens', { name: 't', rights: { '*': ['read'] } });
+  const { token } = await server.call('POST', '/v1/tokens', {
+    name: 't',
+    rights: { '*': ['read'] },
+  });
   const files = readdirSync(server.store, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));

@@ -38,7 +38,11 @@ for (const [connections, each] of [
 test('a batch is applied whole and in order, or not at all', async () => {
   const [one, two] = await times(2, () => newBoard(server));
   const item = (board, key, more) => ({ board: board.name, key, ...more });
-  const increments = [item(one, 'a'), item(two, 'a', { by: 5, id: 'x' }), item(one, 'a', { by: -3 })];
+  const increments = [
+    item(one, 'a'),
+    item(two, 'a', { by: 5, id: 'x' }),
+    item(one, 'a', { by: -3 }),
+  ];
   const { results } = await server.call('POST', '/v1/batch', { increments });
   assert.deepEqual(
     results.map(({ count }) => count),
@@ -55,7 +59,11 @@ test('one read serves a feed, and creates nothing', async () => {
   const likes = await newBoard(server, { user_limit: 1, windows: ['7d'] });
   await likes.post('increment', { key: 'a', user: 'u' });
   const board = likes.name;
-  const counters = [{ board, key: 'none' }, { board, key: 'a', user: 'u', window: '7d' }, { board }];
+  const counters = [
+    { board, key: 'none' },
+    { board, key: 'a', user: 'u', window: '7d' },
+    { board },
+  ];
   assert.deepEqual((await server.call('POST', '/v1/read', { counters })).results, [
     { board, key: 'none', count: 0 },
     { board, key: 'a', count: 1, mine: 1 },
@@ -125,13 +133,20 @@ test('a query takes the characters that browsers leave unencoded', async () => {
 test('set corrects a count if it is as expected, and gives it a title', async () => {
   const board = await newBoard(server, { windows: ['day'] });
   await board.fill({ a: 5 });
-  assertError(await board.tryPost('set', { key: 'a', count: 9, if_count: 4 }), 409, 'count_changed');
+  assertError(
+    await board.tryPost('set', { key: 'a', count: 9, if_count: 4 }),
+    409,
+    'count_changed',
+  );
   await board.post('set', { key: 'a', count: 9, if_count: 5, title: 'A "post"' });
   assert.deepEqual(await board.get('top'), {
     items: [{ rank: 1, key: 'a', count: 9, title: 'A "post"' }],
     next: null,
   });
-  assert.equal((await board.get('history')).days.reduce((sum, day) => sum + day.count, 0), 5);
+  assert.equal(
+    (await board.get('history')).days.reduce((sum, day) => sum + day.count, 0),
+    5,
+  );
   await board.post('set', { key: 'a', title: null });
   assert.deepEqual((await board.get('top')).items, [{ rank: 1, key: 'a', count: 9 }]);
 });
@@ -160,7 +175,12 @@ test('a board is created by a write, configured, and deleted with all that it he
   assert.equal(boards.find(({ name }) => name === 'site:a').total, 1);
   assert.equal((await server.call('PATCH', path, { public_rate: 5 })).settings.public_rate, 5);
   assert.equal((await server.call('PATCH', path, { public_rate: null })).settings.public_rate, 600);
-  assertError(await server.request('PATCH', path, { keys: 'url' }), 409, 'setting_locked', /export/);
+  assertError(
+    await server.request('PATCH', path, { keys: 'url' }),
+    409,
+    'setting_locked',
+    /export/,
+  );
   assert.deepEqual(await server.call('DELETE', path), {});
   assertError(await server.request('GET', path), 404, 'not_found');
   assert.deepEqual(await like(), { key: 'a', count: 1, applied: 1 });
@@ -178,7 +198,8 @@ test('a badge keeps markup as text, and is never cached', async () => {
 });
 
 test('files are compressed and tagged, and pages have a security policy', async () => {
-  const fetchFile = (path, headers) => server.request('GET', path, undefined, { token: null, headers });
+  const fetchFile = (path, headers) =>
+    server.request('GET', path, undefined, { token: null, headers });
   const script = await fetchFile('/tally.js?v=2');
   assert.match(script.headers.get('content-type'), /javascript/);
   assert.equal(script.headers.get('content-encoding'), 'gzip');

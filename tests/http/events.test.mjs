@@ -28,17 +28,23 @@ test('the current state comes first, and only what changes after it', async () =
   );
   assert.equal(stream.headers['content-type'], 'text/event-stream');
   assert.equal(stream.headers['x-accel-buffering'], 'no');
-  await settlesAt(() => stream.events, [
-    { event: 'count', board, key: 'x/y', count: 2 },
-    { event: 'count', board, key: 'none', count: 0 },
-    { event: 'total', board, total: 7 },
-    { event: 'top', board, items: [{ rank: 1, key: 'b', count: 5 }] },
-  ]);
+  await settlesAt(
+    () => stream.events,
+    [
+      { event: 'count', board, key: 'x/y', count: 2 },
+      { event: 'count', board, key: 'none', count: 0 },
+      { event: 'total', board, total: 7 },
+      { event: 'top', board, items: [{ rank: 1, key: 'b', count: 5 }] },
+    ],
+  );
   await fill({ 'x/y': 1 });
-  await settlesAt(() => stream.events.slice(4), [
-    { event: 'count', board, key: 'x/y', count: 3 },
-    { event: 'total', board, total: 8 },
-  ]);
+  await settlesAt(
+    () => stream.events.slice(4),
+    [
+      { event: 'count', board, key: 'x/y', count: 3 },
+      { event: 'total', board, total: 8 },
+    ],
+  );
   stream.close();
 });
 
@@ -76,7 +82,8 @@ test('a change costs the same reads however many watch it or other keys', async 
 test('a stream follows its page through spellings, a merge and a deletion', async () => {
   const board = await newBoard(server, { keys: 'url' });
   await board.fill({ '/猫': 1, '/new': 10 });
-  const watch = (key) => openStream(server, new URLSearchParams({ counter: `${board.name}/${key}` }));
+  const watch = (key) =>
+    openStream(server, new URLSearchParams({ counter: `${board.name}/${key}` }));
   const stream = await watch('https://example.com/%E7%8C%AB/');
   const expected = [];
   const next = (event) => settlesAt(() => counts(stream), expected.push(event) && expected);
@@ -101,7 +108,10 @@ test('lists of several windows share a stream, and show titles and hidden keys a
   const [recent, ever] = [`${board.name}/7d/5`, `${board.name}//1`];
   const stream = await openStream(server, `top=${recent}&top=${ever}`);
   const items = (name) => stream.events.findLast(({ list }) => list === name)?.items ?? [];
-  await settlesAt(() => [rows(items(recent)), rows(items(ever))], [[[1, 'fresh', 1]], [[1, 'old', 9]]]);
+  await settlesAt(
+    () => [rows(items(recent)), rows(items(ever))],
+    [[[1, 'fresh', 1]], [[1, 'old', 9]]],
+  );
   await board.post('set', { key: 'old', title: 'Old' });
   await settlesAt(() => items(ever)[0].title, 'Old');
   await board.configure({ hidden: ['old'] });
@@ -115,7 +125,9 @@ test('a stream ends with its access, and says nothing that came after', async ()
   const rights = { [board.name]: ['read'] };
   const { token } = await server.call('POST', '/v1/tokens', { name: 'watcher', rights });
   const [open, named, admin] = await Promise.all(
-    [null, token, server.token].map((token) => openStream(server, `total=${board.name}`, { token })),
+    [null, token, server.token].map((token) =>
+      openStream(server, `total=${board.name}`, { token }),
+    ),
   );
   await settlesAt(() => [open, named, admin].map(({ events }) => events.length), [1, 1, 1]);
   await board.configure({ public: [] });
@@ -131,7 +143,8 @@ test('a stream ends with its access, and says nothing that came after', async ()
 
 test('a subscription is checked like a read', async () => {
   const { name } = await newBoard(server, { public: ['read'] });
-  const subscribe = (query, options) => server.request('GET', `/v1/events?${query}`, undefined, options);
+  const subscribe = (query, options) =>
+    server.request('GET', `/v1/events?${query}`, undefined, options);
   assertError(await subscribe(`total=${name}&top=${name}`, asPublic()), 401, 'unauthorized');
   assertError(await subscribe('total=nowhere', asPublic()), 401, 'unauthorized');
   assertError(await subscribe('total=nowhere'), 404, 'not_found');
@@ -142,10 +155,13 @@ test('a subscription is checked like a read', async () => {
   assertError(await subscribe(`total=${name}&`.repeat(101), asPublic()), 400, 'invalid', /100/);
 });
 
-test('a proxy that speaks HTTP/1.0 gets the events bare', async () => {
+test('a proxy that speaks HTTP/1.0 gets the events bare, and nothing else', async () => {
   const { name } = await newBoard(server);
   const connection = await rawConnection(server);
-  connection.socket.write(requestBytes(server, 'GET', `/v1/events?total=${name}`, '', { version: '1.0' }));
+  const old = { version: '1.0', headers: { connection: 'keep-alive' } };
+  connection.socket.write(
+    `${requestBytes(server, 'GET', `/v1/events?total=${name}`, '', old)}\x00 not HTTP`,
+  );
   await settlesAt(
     () => connection.received.split('\r\n\r\n')[1],
     `event: total\ndata: {"board":"${name}","total":0}\n\n`,

@@ -67,7 +67,8 @@ test('users behind one address each have their own rate limit', async () => {
 
 test('a request does not overtake one whose token is being verified', async () => {
   const board = await newBoard(server, likes);
-  const post = (route, body, user) => requestBytes(server, 'POST', `${board.path}/${route}`, body, user);
+  const post = (route, body, user) =>
+    requestBytes(server, 'POST', `${board.path}/${route}`, body, user);
   const { socket, replies } = await rawConnection(server);
   socket.write(
     post('increment', { key: 'a' }, as('dee')) + post('increment', { key: 'a', user: 'u' }),

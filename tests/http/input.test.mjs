@@ -106,7 +106,12 @@ test('lists hold 1,000 items, or 100 without a token', async () => {
       assert.equal((await ask(most)).status, 200);
       assertError(await ask(most + 1), 400, 'invalid', new RegExp(most));
     }
-    const batch = await server.request('POST', '/v1/batch', { increments: items(most + 1) }, options);
+    const batch = await server.request(
+      'POST',
+      '/v1/batch',
+      { increments: items(most + 1) },
+      options,
+    );
     assertError(batch, 400, 'invalid', /too many items/);
   }
   const flood = await server.request('POST', '/v1/batch', { increments: Array(300_000).fill(0) });
@@ -133,7 +138,10 @@ test('an unknown setting, path or method is named', async () => {
 
 test('JSON means the same however a client writes it', async () => {
   const other = await newBoard(server);
-  const bodies = ['\ufeff{"key":"é😀"}\r\n', '{ "k\\u0065y" : "\\u00e9\\ud83d\\ude00", "id": null }'];
+  const bodies = [
+    '\ufeff{"key":"é😀"}\r\n',
+    '{ "k\\u0065y" : "\\u00e9\\ud83d\\ude00", "id": null }',
+  ];
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
   for (const body of bodies) await other.post('increment', body, { headers });
   assert.equal(await other.count('é😀'), 2);

@@ -50,7 +50,9 @@ describe('limits', { concurrency: true }, () => {
     const head = requestBytes(server, 'POST', '/v1/read', ' '.repeat(MIB), { token: null });
     const almost = Buffer.from(head.slice(0, -1));
     const clients = await times(200, () => rawConnection(server));
-    await Promise.all(clients.map(({ socket }) => new Promise((sent) => socket.write(almost, sent))));
+    await Promise.all(
+      clients.map(({ socket }) => new Promise((sent) => socket.write(almost, sent))),
+    );
     await eventually(() => assert.ok(clients.some(({ received }) => / 503 /.test(received))));
     assert.ok((await metric(server, 'tally_http_buffered_bytes')) <= 160 * MIB);
     await board.post('increment', '{"key":"a"}'.padEnd(MIB));
@@ -64,8 +66,12 @@ describe('limits', { concurrency: true }, () => {
     const { socket } = await rawConnection(server);
     const top = requestBytes(server, 'GET', `${board.path}/top?limit=1000`);
     socket.removeAllListeners('data').pause();
-    socket.end(top.repeat(100) + requestBytes(server, 'POST', `${board.path}/increment`, { key: 'z' }));
-    await eventually(async () => assert.ok((await metric(server, 'tally_http_buffered_bytes')) > MIB / 4));
+    socket.end(
+      top.repeat(100) + requestBytes(server, 'POST', `${board.path}/increment`, { key: 'z' }),
+    );
+    await eventually(async () =>
+      assert.ok((await metric(server, 'tally_http_buffered_bytes')) > MIB / 4),
+    );
     for (let i = 0; i < 20; i++) {
       assert.equal(await board.count('z'), 0);
       assert.ok((await metric(server, 'tally_http_buffered_bytes')) < 20 * MIB);
@@ -102,7 +108,10 @@ describe('limits', { concurrency: true }, () => {
     const statuses = [];
     for (let i = 0; i < 19; i++) statuses.push((await openStream(server, 'total=b')).status);
     assert.deepEqual(statuses, [...Array(18).fill(200), 503]);
-    await settlesAt(async () => /^tally_http_connections 19$/m.test((await call('GET', '/metrics')).text), true);
+    await settlesAt(
+      async () => /^tally_http_connections 19$/m.test((await call('GET', '/metrics')).text),
+      true,
+    );
     const last = await rawConnection(server);
     assertError(await exchange(server, ''), 503, 'unavailable', /20 connections/);
     assert.equal((await call('POST', '/v1/boards/b/increment', { key: 'a' })).status, 200);

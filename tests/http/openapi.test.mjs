@@ -10,7 +10,12 @@ after(() => server.stop());
 const api = await server.call('GET', '/openapi.json', undefined, asPublic());
 
 const resolve = (part) =>
-  part.$ref ? part.$ref.split('/').slice(1).reduce((within, name) => within[name], api) : part;
+  part.$ref
+    ? part.$ref
+        .split('/')
+        .slice(1)
+        .reduce((within, name) => within[name], api)
+    : part;
 const jsonSchema = (part) => part?.content['application/json']?.schema;
 
 function typeOf(value) {

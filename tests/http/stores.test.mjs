@@ -42,7 +42,11 @@ onEveryStore(({ shared, fresh }) =>
         applied: 0,
         reason: 'duplicate',
       });
-      assertError(await board.tryPost('increment', { key: 'a', id: 'r1', by: 5 }), 409, 'id_conflict');
+      assertError(
+        await board.tryPost('increment', { key: 'a', id: 'r1', by: 5 }),
+        409,
+        'id_conflict',
+      );
       await second.stop();
     });
 
@@ -121,7 +125,9 @@ onEveryStore(({ shared, fresh }) =>
       const hits = ['24T21:59:59', '24T22:00:00', '25T22:30:00', '25T23:00:00'];
       await times(4, (i) => board.post('increment', { key: 'a', time: `2026-10-${hits[i]}Z` }));
       await shows(history(board, { from: '2026-10-23', to: '2026-10-26' }), [0, 1, 2, 1]);
-      const counts = await times(5, (i) => board.count('a', { window: windows[i], at: '2026-10-26' }));
+      const counts = await times(5, (i) =>
+        board.count('a', { window: windows[i], at: '2026-10-26' }),
+      );
       assert.deepEqual(counts, [1, 1, 4, 4, 3]);
       await shows(top(board, { window: 'week', at: '2026-10-25' }), [[1, 'a', 3]]);
       await shows(top(board, { window: 'day', at: '2026-10-23' }), []);
@@ -132,7 +138,10 @@ onEveryStore(({ shared, fresh }) =>
       const likes = ['/old u1', '/old u2', '/new u2', '/new u3'].map((like) => like.split(' '));
       await times(4, (i) => board.post('increment', { key: likes[i][0], user: likes[i][1] }));
       for (const from of ['/old', '/old/']) {
-        assert.deepEqual(await board.post('merge', { from, into: '/new' }), { key: '/new', count: 3 });
+        assert.deepEqual(await board.post('merge', { from, into: '/new' }), {
+          key: '/new',
+          count: 3,
+        });
       }
       await shows(top(board), [[1, '/new', 3]]);
       const later = await times(2, (i) => board.post('increment', { key: '/old', user: `u${i}` }));

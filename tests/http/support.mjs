@@ -110,7 +110,7 @@ export async function rawConnection(server) {
   const replies = [];
   let parsed = 0;
   const parse = () => {
-    for (let end; (end = connection.received.indexOf('\r\n\r\n', parsed)) >= 0; ) {
+    for (let end; (end = connection.received.indexOf('\r\n\r\n', parsed)) >= 0;) {
       const head = connection.received.slice(parsed, end);
       const length = Number(head.match(/^content-length: (\d+)/im)?.[1] ?? 0);
       const text = connection.received.slice(end + 4, end + 4 + length);
@@ -121,7 +121,7 @@ export async function rawConnection(server) {
     }
   };
   connection.replies = async (count) => {
-    for (let open = true; parse(), replies.length < count; ) {
+    for (let open = true; parse(), replies.length < count;) {
       assert.ok(open, `closed after ${replies.length} of ${count} replies`);
       open = await Promise.race([once(socket, 'data'), connection.closed.then(() => false)]);
     }
