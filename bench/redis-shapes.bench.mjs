@@ -48,6 +48,12 @@ const shapes = [
     pipeline: 4,
   },
   {
+    title: '`ZREVRANGE`, the longest range allowed: 100k members, one connection, pipeline 1',
+    command: ['ZREVRANGE', 'b', 0, 99_999, 'WITHSCORES'],
+    connections: 1,
+    pipeline: 1,
+  },
+  {
     title: `\`ZINCRBY\`, ${format.count(boards)} small boards of 100 keys`,
     prepare: (server) =>
       redisLoad(server, ['ZINCRBY', `b{each:${boards}}`, 1, 'member:{uniform:100}'], {
@@ -64,13 +70,13 @@ const row = table('Other shapes: 50 connections, pipeline 64 unless stated', [
 ]);
 
 await moveToLoadCore();
-for (const { title, prepare = fill, command, pipeline = 64 } of shapes) {
+for (const { title, prepare = fill, command, ...flags } of shapes) {
   if (!wanted(title)) continue;
   await withPair(async (pair) => {
     await pair.each(prepare);
     const stalls = new Map();
     const figures = await pair.compare(async (server) => {
-      const load = redisLoad(server, command, { seconds: SECONDS, pipeline });
+      const load = redisLoad(server, command, { seconds: SECONDS, ...flags });
       const { rate, secondMaxMs } = await watched(server, bystander, load);
       stalls.set(server, Math.max(stalls.get(server) ?? 0, secondMaxMs));
       return { rate };

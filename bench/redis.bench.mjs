@@ -70,6 +70,11 @@ const onEmptyServer = [
     measure: (server) => stock(server, ['ZINCRBY', 'b', 1, 'member:hot']),
   },
   {
+    title: '`PING`, which shows the most that this client can send',
+    target: '',
+    measure: (server) => stock(server, ['PING']),
+  },
+  {
     title: `Likes by distinct users over ${keys}, against a script`,
     target: '2x',
     measure: async (server) => stock(server, await likeCommand(server, MEMBER)),
