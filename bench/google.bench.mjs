@@ -25,7 +25,10 @@ const digits = (value) => Number(value.toPrecision(3));
 
 function addCost(mode, title, increments, bill, more = {}) {
   const each = (name) => bill[name] / increments;
-  const dollars = Object.entries(DOLLARS).reduce((sum, [name, price]) => sum + each(name) * price * 10, 0);
+  const dollars = Object.entries(DOLLARS).reduce(
+    (sum, [name, price]) => sum + each(name) * price * 10,
+    0,
+  );
   costs.push({ mode, title, writes: each('writes'), reads: each('reads'), dollars, ...more });
 }
 
@@ -54,7 +57,12 @@ async function hotKey({ mode, proxy, server }) {
   const script = join(temporaryDirectory(), 'post.lua');
   writeFileSync(script, `wrk.method = "POST"\nwrk.body = '{"key":"a"}'\n`);
   const headers = { Authorization: `Bearer ${server.token}` };
-  const { p50Ms } = await wrk(server.url + INCREMENT, { connections: 1000, seconds: SECONDS, headers, script });
+  const { p50Ms } = await wrk(server.url + INCREMENT, {
+    connections: 1000,
+    seconds: SECONDS,
+    headers,
+    script,
+  });
   const { documents } = proxy.bill;
   const hottest = Math.max(...documents.values()) / SECONDS;
   // The bill includes the last roll-up and the closing of the lanes.
@@ -80,12 +88,17 @@ async function coldKeys({ mode, proxy, server }) {
 }
 
 async function loneIncrements({ mode, proxy, server }) {
-  for (const [key, more] of [['a', {}], ['b', { id: 'r1' }]]) {
+  for (const [key, more] of [
+    ['a', {}],
+    ['b', { id: 'r1' }],
+  ]) {
     const sent = performance.now();
     await boardOf(server, 'likes').add(key, 1, more);
     const p50Ms = performance.now() - sent;
     await sleep(1500);
-    addCost(mode, `Tally: a lone increment${more.id ? ' with an id' : ''}`, 1, proxy.take(), { p50Ms });
+    addCost(mode, `Tally: a lone increment${more.id ? ' with an id' : ''}`, 1, proxy.take(), {
+      p50Ms,
+    });
   }
 }
 
@@ -98,7 +111,9 @@ async function idle({ mode, proxy, server }) {
   await watch('No subscriber', quick ? 2 : 60);
   const topics = times(50, (i) => `counter=likes/k${i}`).join('&');
   const headers = { authorization: `Bearer ${server.token}` };
-  const streams = await Promise.all(times(20, () => fetch(`${server.url}/v1/events?${topics}&top=likes`, { headers })));
+  const streams = await Promise.all(
+    times(20, () => fetch(`${server.url}/v1/events?${topics}&top=likes`, { headers })),
+  );
   await sleep(2500);
   await watch('20 subscribers to 50 keys and a ranking', SECONDS);
   await Promise.all(streams.map((stream) => stream.body.cancel()));
@@ -115,7 +130,9 @@ async function twoServers({ mode, app, servers }) {
 
 async function burst({ mode, app, server }) {
   await Promise.all(times(2500, (i) => post(server, INCREMENT, { key: `k${i}` })));
-  const ms = await timeUntil(async () => assert.deepEqual(await app.get('likeAll/all'), { count: 2500 }));
+  const ms = await timeUntil(async () =>
+    assert.deepEqual(await app.get('likeAll/all'), { count: 2500 }),
+  );
   assert.equal((await app.top('like', 'count', 3000)).length, 2500);
   delays.push([mode, '2,500 distinct keys', format.ms(ms)]);
 }
@@ -130,7 +147,10 @@ async function usualPatterns(mode, host) {
     fetch: (url, options) => fetch(`http://${proxy.host}${new URL(url).pathname}`, options),
   };
   const rest = mode === 'firestore' ? { preferRest: true } : { fallback: true };
-  const { client, key, close } = await openApp(mode, proxy.host, newProject(), { ...rest, authClient });
+  const { client, key, close } = await openApp(mode, proxy.host, newProject(), {
+    ...rest,
+    authClient,
+  });
   const patterns = {
     firestore: {
       'A transaction per increment': (shard) =>
@@ -138,7 +158,8 @@ async function usualPatterns(mode, host) {
           const count = (await transaction.get(client.doc(shard))).get('count') ?? 0;
           transaction.set(client.doc(shard), { count: count + 1 });
         }),
-      'A transform per increment': (shard) => client.doc(shard).set({ count: FieldValue.increment(1) }, { merge: true }),
+      'A transform per increment': (shard) =>
+        client.doc(shard).set({ count: FieldValue.increment(1) }, { merge: true }),
     },
     datastore: {
       'A transaction per increment': async (shard) => {
@@ -149,7 +170,11 @@ async function usualPatterns(mode, host) {
         await transaction.commit();
       },
       'A transform per increment': (shard) =>
-        client.save({ key: key(shard), data: {}, transforms: [{ property: 'count', increment: 1 }] }),
+        client.save({
+          key: key(shard),
+          data: {},
+          transforms: [{ property: 'count', increment: 1 }],
+        }),
     },
   };
   // One at a time, which is their best case: nothing is retried.
@@ -167,7 +192,15 @@ async function usualPatterns(mode, host) {
 }
 
 for (const mode of modes) {
-  const cases = Object.entries({ burst, twoServers, hotKey, coldKeys, loneIncrements, idle, usualPatterns });
+  const cases = Object.entries({
+    burst,
+    twoServers,
+    hotKey,
+    coldKeys,
+    loneIncrements,
+    idle,
+    usualPatterns,
+  });
   const chosen = cases.filter(([name]) => wanted(`${mode} ${name}`));
   if (chosen.length === 0) continue;
   const { host, stop } = await startEmulator(mode);
@@ -190,7 +223,11 @@ for (const { mode, title, writes, reads, dollars, p50Ms, hottest } of costs) {
     ...[format.ms(p50Ms), hottest ? `${digits(hottest)} writes/s` : ''],
   );
 }
-const delayRow = table("From the last reply until the app's own query shows it", ['Mode', 'Load', 'Delay']);
+const delayRow = table("From the last reply until the app's own query shows it", [
+  'Mode',
+  'Load',
+  'Delay',
+]);
 for (const row of delays) delayRow(...row);
 const idleRow = table('An idle server', ['Mode', 'Case', 'Seconds', 'Writes', 'Reads']);
 for (const row of idleness) idleRow(...row);

@@ -24,12 +24,20 @@ inBothModes((mode, open) => {
     const likes = boardOf(server, 'likes');
     assert.equal((await likes.map(likeButton)).total, 75);
     assert.equal(await likes.add('b'), 36);
-    await soon(async () => assert.deepEqual(await app.get('likeAll/all'), { count: 76, note: 'kept' }));
+    await soon(async () =>
+      assert.deepEqual(await app.get('likeAll/all'), { count: 76, note: 'kept' }),
+    );
 
     await Promise.all(times(9, () => likes.add('b')));
     await likes.add('new');
-    const ranking = [['b', 45], ['a', 40], ['new', 1]];
-    await soon(async () => assert.deepEqual(await app.top('like', 'count', 9), [['a', 900], ...ranking]));
+    const ranking = [
+      ['b', 45],
+      ['a', 40],
+      ['new', 1],
+    ];
+    await soon(async () =>
+      assert.deepEqual(await app.top('like', 'count', 9), [['a', 900], ...ranking]),
+    );
     assert.deepEqual(await likes.top(), ranking);
     assert.deepEqual(await app.get('contents/b/like/b'), { count: 45, title: 'B' });
     const { rank, items } = await server.call('GET', `${likes.path}/rank?key=a&around=1`);
@@ -39,17 +47,25 @@ inBothModes((mode, open) => {
   test('pages through ties in both directions without a repeat or a gap', async (t) => {
     const { app, start } = await open(t, { faults: { ragged: 0.3 } });
     const counts = { a: 9, b: 7, c: 7, d: 7, e: 4 };
-    await app.put(Object.fromEntries(Object.entries(counts).map(([key, count]) => [`like/${key}`, { count }])));
+    await app.put(
+      Object.fromEntries(Object.entries(counts).map(([key, count]) => [`like/${key}`, { count }])),
+    );
     const server = await start();
     const likes = boardOf(server, 'likes');
     await likes.map({ document: 'like/{key}' });
     const seen = [];
-    for (let cursor = ''; cursor !== null; ) {
-      const page = await server.call('GET', `${likes.path}/top?limit=2${cursor && `&cursor=${cursor}`}`);
+    for (let cursor = ''; cursor !== null;) {
+      const page = await server.call(
+        'GET',
+        `${likes.path}/top?limit=2${cursor && `&cursor=${cursor}`}`,
+      );
       seen.push(...page.items);
       cursor = page.next;
     }
-    assert.deepEqual(seen.map(({ rank }) => rank), [1, 2, 2, 2, 5]);
+    assert.deepEqual(
+      seen.map(({ rank }) => rank),
+      [1, 2, 2, 2, 5],
+    );
     assert.deepEqual(Object.fromEntries(seen.map(({ key, count }) => [key, count])), counts);
     const middle = await server.call('GET', `${likes.path}/rank?key=${seen[2].key}&around=2`);
     assert.deepEqual(middle.items, seen);
@@ -61,13 +77,19 @@ inBothModes((mode, open) => {
     const server = await start();
     await boardOf(server, 'likes').map({ document: 'Video/{key}', field: 'likes' });
     await boardOf(server, 'views').map({ document: 'Video/{key}', field: 'stats.views' });
-    const increments = [{ board: 'likes', key: 'v' }, { board: 'views', key: 'v', by: 2 }];
+    const increments = [
+      { board: 'likes', key: 'v' },
+      { board: 'views', key: 'v', by: 2 },
+    ];
     for (let i = 0; i < 6; i++) await server.call('POST', '/v1/batch', { increments });
     const video = { title: 'Cats', likes: 9, stats: { shares: 1, views: 12 } };
     await soon(async () => assert.deepEqual(await app.get('Video/v'), video));
     assert.deepEqual(await boardOf(server, 'views').top(), [['v', 12]]);
 
-    const third = await server.request('PATCH', '/v1/boards/more', { document: 'Video/{key}', field: 'likes' });
+    const third = await server.request('PATCH', '/v1/boards/more', {
+      document: 'Video/{key}',
+      field: 'likes',
+    });
     assert.equal(third.status, 400);
     assert.match(third.json.error.message, /board likes already owns/);
 
@@ -86,9 +108,14 @@ inBothModes((mode, open) => {
     const views = boardOf(server, 'views');
     await views.map({ document: 'Video/{key}' });
     const replies = await Promise.all(
-      ['good', 'missing', 'text', 'fraction', 'good'].map((key) => server.request('POST', `${views.path}/increment`, { key })),
+      ['good', 'missing', 'text', 'fraction', 'good'].map((key) =>
+        server.request('POST', `${views.path}/increment`, { key }),
+      ),
     );
-    assert.deepEqual(replies.map(({ status }) => status), [200, 404, 400, 400, 200]);
+    assert.deepEqual(
+      replies.map(({ status }) => status),
+      [200, 404, 400, 400, 200],
+    );
     assert.match(replies[1].json.error.message, /create_documents/);
     assert.match(replies[2].json.error.message, /count of .Video\/text. is not an integer/);
     assert.equal(await app.get('Video/missing'), undefined);
@@ -108,7 +135,10 @@ inBothModes((mode, open) => {
       assert.equal(await likes.count(key), 10 - index);
     }
     assert.deepEqual(await app.get('like/a/secret/b'), { count: 5 });
-    assert.deepEqual((await likes.top()).map(([key]) => key), keys);
+    assert.deepEqual(
+      (await likes.top()).map(([key]) => key),
+      keys,
+    );
   });
 
   test('refuses a malformed placement, and a total over a field of another type', async (t) => {
@@ -139,9 +169,18 @@ inBothModes((mode, open) => {
     assert.notEqual(refused.code, 0);
     assert.match(refused.stderr, /owner .* is not an integer/);
     for (let run = 0; run < 2; run++) {
-      const { code, stderr } = await tally(server, 'import', 'views', '--from', `${from}&field=views`);
+      const { code, stderr } = await tally(
+        server,
+        'import',
+        'views',
+        '--from',
+        `${from}&field=views`,
+      );
       assert.equal(code, 0, stderr);
-      assert.deepEqual(await boardOf(server, 'views').top(), [['b', 4], ['/a.html', 3]]);
+      assert.deepEqual(await boardOf(server, 'views').top(), [
+        ['b', 4],
+        ['/a.html', 3],
+      ]);
     }
   });
 
@@ -153,10 +192,16 @@ inBothModes((mode, open) => {
     const { stdout, stderr } = await tally(server, 'indexes', '--store', mode);
     assert.equal(stderr, '');
     if (mode === 'datastore') {
-      assert.match(stdout, /kind: "Video"\n {2}ancestor: yes\n {2}properties:\n {2}- name: "views"\n {4}direction: desc/);
+      assert.match(
+        stdout,
+        /kind: "Video"\n {2}ancestor: yes\n {2}properties:\n {2}- name: "views"\n {4}direction: desc/,
+      );
     } else {
       const overrides = JSON.parse(stdout).fieldOverrides;
-      assert.deepEqual(overrides.map((item) => [item.collectionGroup, item.fieldPath]), [['like', 'count']]);
+      assert.deepEqual(
+        overrides.map((item) => [item.collectionGroup, item.fieldPath]),
+        [['like', 'count']],
+      );
     }
   });
 
@@ -189,7 +234,8 @@ function firestoreLayouts(open) {
       const traffic = (async () => {
         for (let i = 0; i < 20; i++) await counters.add('a');
       })();
-      for (let run = 0; run < 2; run++) assert.equal((await tally(server, 'recount', 'counters')).code, 0);
+      for (let run = 0; run < 2; run++)
+        assert.equal((await tally(server, 'recount', 'counters')).code, 0);
       await traffic;
       await soon(async () => assert.equal(await counters.total(), 171));
 
@@ -205,7 +251,10 @@ function firestoreLayouts(open) {
 
   test("takes over the counter extension's layout, elsewhere or in place, twice", async (t) => {
     const { app, start, store, tally } = await open(t);
-    const updates = [{ _id_: 'x', _data_: { visits: 4 } }, { _id_: 'y', _data_: { visits: -1, other: 9 } }];
+    const updates = [
+      { _id_: 'x', _data_: { visits: 4 } },
+      { _id_: 'y', _data_: { visits: -1, other: 9 } },
+    ];
     await app.put({
       'pages/home': { visits: 10 },
       'pages/home/_counter_shards_/1b9d6bcd': { visits: 2 },
@@ -218,7 +267,11 @@ function firestoreLayouts(open) {
     const importInto = async (board, home) => {
       const { code, stderr } = await tally(server, 'import', board, '--from', from);
       assert.equal(code, 0, stderr);
-      assert.deepEqual(await boardOf(server, board).top(), [['home', home], ['about', 5], ['new', 1]]);
+      assert.deepEqual(await boardOf(server, board).top(), [
+        ['home', home],
+        ['about', 5],
+        ['new', 1],
+      ]);
       assert.equal(await boardOf(server, board).total(), home + 6);
     };
     await importInto('copy', 15);
@@ -238,18 +291,27 @@ function datastoreLayouts(open) {
     const path = 'prod:Channel/main/Video/#42';
     const data = { script: 'long '.repeat(400), title: 'Cats', plays: 5 };
     await app.client.save({ key: app.key(path), data, excludeFromIndexes: ['script', 'plays'] });
-    await app.put({ 'Channel/main/Video/#42': { plays: 1 }, 'prod:Channel/other/Video/#42': { plays: 2 } });
+    await app.put({
+      'Channel/main/Video/#42': { plays: 1 },
+      'prod:Channel/other/Video/#42': { plays: 2 },
+    });
     const server = await start();
     const plays = boardOf(server, 'plays');
     await plays.map({ document: 'Channel/main/Video/{key:int}?namespace=prod', field: 'plays' });
     assert.deepEqual(await plays.top(), [['42', 5]]);
     for (let i = 0; i < 4; i++) await plays.add('42');
     await soon(async () => assert.deepEqual(await app.get(path), { ...data, plays: 9 }));
-    assert.equal((await server.request('POST', `${plays.path}/increment`, { key: '042' })).status, 400);
+    assert.equal(
+      (await server.request('POST', `${plays.path}/increment`, { key: '042' })).status,
+      400,
+    );
 
     const key = {
       partitionId: { namespaceId: 'prod' },
-      path: [{ kind: 'Channel', name: 'main' }, { kind: 'Video', id: '42' }],
+      path: [
+        { kind: 'Channel', name: 'main' },
+        { kind: 'Video', id: '42' },
+      ],
     };
     const lookup = await fetch(`http://${host}/v1/projects/${id}:lookup`, {
       method: 'POST',

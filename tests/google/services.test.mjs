@@ -64,7 +64,14 @@ inBothModes((mode, open) => {
     const form = new URLSearchParams(tokens.requests[0].body);
     assert.equal(form.get('grant_type'), 'urn:ietf:params:oauth:grant-type:jwt-bearer');
     const [header, claims, signature] = form.get('assertion').split('.');
-    assert.ok(verify('sha256', Buffer.from(`${header}.${claims}`), publicKey, Buffer.from(signature, 'base64url')));
+    assert.ok(
+      verify(
+        'sha256',
+        Buffer.from(`${header}.${claims}`),
+        publicKey,
+        Buffer.from(signature, 'base64url'),
+      ),
+    );
     const { iss, aud } = JSON.parse(Buffer.from(claims, 'base64url'));
     assert.deepEqual([iss, aud], [account.client_email, account.token_uri]);
 
@@ -78,13 +85,20 @@ inBothModes((mode, open) => {
     const routes = new Set();
     proxy.intercept = ({ headers, path, body }) => {
       routes.add(headers['x-goog-request-params']);
-      if (body.databaseId !== 'counts' && !path.includes('/databases/counts/')) return failure('NOT_FOUND', 'No such database.');
+      if (body.databaseId !== 'counts' && !path.includes('/databases/counts/'))
+        return failure('NOT_FOUND', 'No such database.');
       if (headers.authorization === 'Bearer token-1') return failure('UNAUTHENTICATED', 'Expired.');
     };
     const env = withoutEmulator(proxy, { GCE_METADATA_HOST: tokens.host });
-    assert.equal(await boardOf(await start({ env, store: `${store}/counts` }), 'likes').add('a'), 1);
+    assert.equal(
+      await boardOf(await start({ env, store: `${store}/counts` }), 'likes').add('a'),
+      1,
+    );
     assert.deepEqual([...routes], [`project_id=${id}&database_id=counts`]);
-    assert.deepEqual(tokens.requests.map(({ headers }) => headers['metadata-flavor']), ['Google', 'Google']);
+    assert.deepEqual(
+      tokens.requests.map(({ headers }) => headers['metadata-flavor']),
+      ['Google', 'Google'],
+    );
     await assert.rejects(start({ env }), /Check the names of the project and the database/);
   });
 
@@ -94,7 +108,8 @@ inBothModes((mode, open) => {
     const likes = boardOf(server, 'likes');
     await likes.add('a');
     proxy.intercept = ({ method }) => {
-      if (method === 'runQuery') return failure('FAILED_PRECONDITION', 'The query requires an index.');
+      if (method === 'runQuery')
+        return failure('FAILED_PRECONDITION', 'The query requires an index.');
       if (method === 'commit') return failure('PERMISSION_DENIED', 'Missing permissions.');
     };
     const top = await server.request('GET', `${likes.path}/top`);
@@ -112,7 +127,9 @@ inBothModes((mode, open) => {
 
   test('refuses a newer format untouched', async (t) => {
     const { app, proxy, start } = await open(t);
-    await app.put({ [`${mode === 'firestore' ? 'tally/catalog/' : ''}tally_format/version`]: { version: 2 } });
+    await app.put({
+      [`${mode === 'firestore' ? 'tally/catalog/' : ''}tally_format/version`]: { version: 2 },
+    });
     await assert.rejects(start(), /format 2.*newer release/);
     assert.equal(proxy.bill.writes, 0);
   });
@@ -121,13 +138,20 @@ inBothModes((mode, open) => {
     const { app, start } = await open(t);
     const queue = await startTasks();
     t.after(queue.stop);
-    const server = await start({ paced: true, args: TASKS, env: { CLOUD_TASKS_EMULATOR_HOST: queue.host } });
+    const server = await start({
+      paced: true,
+      args: TASKS,
+      env: { CLOUD_TASKS_EMULATOR_HOST: queue.host },
+    });
     await boardOf(server, 'likes').map(placement);
     const increments = ['a', 'b', 'c'].map((key) => ({ board: 'likes', key }));
     let count = 0;
     do count = (await server.call('POST', '/v1/batch', { increments })).results[0].count;
     while ((await app.get('like/a')).count === count);
-    assert.ok(queue.tasks.length >= 1 && queue.tasks.length <= count, `${queue.tasks.length} tasks`);
+    assert.ok(
+      queue.tasks.length >= 1 && queue.tasks.length <= count,
+      `${queue.tasks.length} tasks`,
+    );
 
     const [task] = queue.tasks;
     const forged = { key: { ...newKey(), kid: queue.keys.keys[0].kid } };
@@ -167,7 +191,8 @@ inBothModes((mode, open) => {
   test('says what to do about a quota or missing credentials', async (t) => {
     const { proxy, start } = await open(t);
     const server = await start();
-    proxy.intercept = ({ method }) => (method === 'commit' ? failure('RESOURCE_EXHAUSTED', 'Quota exceeded.') : undefined);
+    proxy.intercept = ({ method }) =>
+      method === 'commit' ? failure('RESOURCE_EXHAUSTED', 'Quota exceeded.') : undefined;
     const [write] = await Promise.all([
       server.request('POST', '/v1/boards/likes/increment', { key: 'a' }),
       assert.rejects(start({ env: withoutEmulator(proxy) }), /set GOOGLE_APPLICATION_CREDENTIALS/),

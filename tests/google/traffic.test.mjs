@@ -31,13 +31,23 @@ inBothModes((mode, open) => {
     const servers = await Promise.all(times(2, () => start({ paced: true })));
     await boardOf(servers[0], 'likes').map(placement);
     let heard;
-    const stopListening = app.client.doc?.('like/a').onSnapshot((like) => (heard = like.get('count')));
+    const stopListening = app.client
+      .doc?.('like/a')
+      .onSnapshot((like) => (heard = like.get('count')));
     try {
-      const replies = await Promise.all(times(1000, (i) => post(servers[i % 2], INCREMENT, { key: 'a' })));
-      assert.deepEqual(replies.filter(({ status }) => status !== 200), []);
+      const replies = await Promise.all(
+        times(1000, (i) => post(servers[i % 2], INCREMENT, { key: 'a' })),
+      );
+      assert.deepEqual(
+        replies.filter(({ status }) => status !== 200),
+        [],
+      );
       for (const server of servers) assert.equal(await boardOf(server, 'likes').count('a'), 1000);
       await soon(async () => {
-        assert.deepEqual(await app.top('like', 'count', 2), [['a', 1000], ['rival', 999]]);
+        assert.deepEqual(await app.top('like', 'count', 2), [
+          ['a', 1000],
+          ['rival', 999],
+        ]);
         assert.deepEqual(await app.get('likeAll/all'), { count: 1999 });
         if (stopListening) assert.equal(heard, 1000);
       });
@@ -73,10 +83,16 @@ inBothModes((mode, open) => {
     await proxy.settled();
 
     await soon(async () => {
-      assert.deepEqual(await app.top('like', 'count', 3), [['a', 900], ['b', 100]]);
+      assert.deepEqual(await app.top('like', 'count', 3), [
+        ['a', 900],
+        ['b', 100],
+      ]);
       assert.deepEqual(await app.get('likeAll/all'), { count: 1000 });
     });
-    assert.deepEqual(await boardOf(servers[0], 'likes').top(), [['a', 900], ['b', 100]]);
+    assert.deepEqual(await boardOf(servers[0], 'likes').top(), [
+      ['a', 900],
+      ['b', 100],
+    ]);
     assert.equal(await boardOf(servers[1], 'likes').count('a'), 900);
   });
 
@@ -98,7 +114,8 @@ inBothModes((mode, open) => {
     // Once the lanes are open, nothing more reaches the head.
     proxy.intercept = ({ method, body }) => {
       const commit = method === 'commit' ? JSON.stringify(body) : '';
-      if (/tally_heads/.test(commit) && /\\"counted\\":false/.test(commit)) return new Promise(() => {});
+      if (/tally_heads/.test(commit) && /\\"counted\\":false/.test(commit))
+        return new Promise(() => {});
     };
     let count = 0;
     do count = await likes.add('a');
@@ -117,7 +134,9 @@ inBothModes((mode, open) => {
     await boardOf(server, 'likes').map(placement);
     proxy.take();
     const batch = (part) => times(500, (i) => ({ board: 'likes', key: `k${part * 500 + i}` }));
-    await Promise.all(times(5, (part) => server.call('POST', '/v1/batch', { increments: batch(part) })));
+    await Promise.all(
+      times(5, (part) => server.call('POST', '/v1/batch', { increments: batch(part) })),
+    );
     await soon(async () => assert.deepEqual(await app.get('likeAll/all'), { count: 2500 }));
     assert.equal((await app.top('like', 'count', 3000)).length, 2500);
     assert.ok(proxy.bill.writes <= 2.2 * 2500, `${proxy.bill.writes} writes`);
@@ -131,7 +150,9 @@ inBothModes((mode, open) => {
     await likes.map(placement);
     const billed = async () => {
       const { text } = await server.request('GET', '/metrics');
-      return ['reads', 'writes'].map((name) => Number(text.match(new RegExp(`^tally_billed_${name}_total (\\S+)`, 'm'))[1]));
+      return ['reads', 'writes'].map((name) =>
+        Number(text.match(new RegExp(`^tally_billed_${name}_total (\\S+)`, 'm'))[1]),
+      );
     };
     const costOf = async (key, more) => {
       // Long enough for the board to be quiet and its settings to be read again.
@@ -146,7 +167,10 @@ inBothModes((mode, open) => {
     };
     const plain = await costOf('a');
     assert.ok(plain.writes <= 5 && plain.reads <= 10, JSON.stringify(plain));
-    assert.deepEqual(await costOf('b', { id: 'r1' }), { reads: plain.reads + 1, writes: plain.writes + 1 });
+    assert.deepEqual(await costOf('b', { id: 'r1' }), {
+      reads: plain.reads + 1,
+      writes: plain.writes + 1,
+    });
   });
 
   test("streams show another server's counts without reading quiet keys again", async (t) => {
@@ -164,7 +188,11 @@ inBothModes((mode, open) => {
     stream.body.pipeTo(new WritableStream({ write })).catch(() => {});
     const addAndSee = async () => {
       const count = await likes.add('a');
-      await soon(() => assert.ok(events.includes(`"key":"a","count":${count}`) && events.includes(`"total":${count}`)));
+      await soon(() =>
+        assert.ok(
+          events.includes(`"key":"a","count":${count}`) && events.includes(`"total":${count}`),
+        ),
+      );
     };
     // The first poll may still find the board's creation.
     await addAndSee();

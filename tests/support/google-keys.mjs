@@ -36,7 +36,9 @@ export async function startKeyServer({ maxAgeSeconds = 3600 } = {}) {
     const text = [
       { alg: 'RS256', typ: 'JWT', kid: key.kid, ...header },
       { iat: now, exp: now + 3600, ...claims },
-    ].map(encode).join('.');
+    ]
+      .map(encode)
+      .join('.');
     return `${text}.${sign('sha256', Buffer.from(text), key.privateKey).toString('base64url')}`;
   };
   self.stop = () => server.close().closeAllConnections();

@@ -88,7 +88,8 @@ export async function startProxy(upstream, { faults = {}, random = Math.random }
 
   async function read(method, path, body) {
     const ragged = chance('ragged');
-    const deferred = ragged && method === 'lookup' ? body.keys.splice(1 + (body.keys.length >> 1)) : [];
+    const deferred =
+      ragged && method === 'lookup' ? body.keys.splice(1 + (body.keys.length >> 1)) : [];
     const reply = await forward(path, body);
     if (reply.status !== 200) return reply;
     const { json } = reply;
