@@ -27,7 +27,7 @@ need_build_packages() {
     "libboost$boost-dev" "libboost-json$boost-dev" "libboost-url$boost-dev" \
     libabsl-dev libcli11-dev libcsv-dev libcurl4-openssl-dev libfmt-dev libhiredis-dev \
     libjemalloc-dev libjs-chart.js libpq-dev libre2-dev librocksdb-dev libspdlog-dev libssl-dev \
-    libutf8proc-dev libxxhash-dev zlib1g-dev libbenchmark-dev libgmock-dev libgtest-dev
+    libutf8proc-dev zlib1g-dev libbenchmark-dev libgmock-dev libgtest-dev
 }
 
 need_node_modules() {

@@ -19,7 +19,8 @@ const largestFirst = [...targets].sort(([, a], [, b]) => b.length - a.length);
 const units = largestFirst.map(([target, rows]) => {
   const file = resolve(`build/tidy/${target}.cc`);
   writeFileSync(file, rows.map((row) => `#include "${row.file}"\n`).join(''));
-  const command = `${rows[0].command.replace(rows[0].file, file)} -Wno-unknown-warning-option`;
+  const forClang = rows[0].command.replace(/ -mstringop-strategy=\S+/, '');
+  const command = `${forClang.replace(rows[0].file, file)} -Wno-unknown-warning-option`;
   return { directory: rows[0].directory, command, file };
 });
 writeFileSync('build/tidy/compile_commands.json', JSON.stringify(units));

@@ -58,9 +58,11 @@ std::optional<int> RetryAfterSeconds(const absl::Status& status);
 
 #define TALLY_CONCAT_INNER(a, b) a##b
 #define TALLY_CONCAT(a, b) TALLY_CONCAT_INNER(a, b)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared here.
 #define TALLY_ASSIGN_OR_RETURN_INNER(held, target, expression) \
   auto held = (expression);                                    \
   if (!held.ok()) return held.status();                        \
-  target = *std::move(held)  // NOLINT(bugprone-macro-parentheses): may be a declaration.
+  target = *std::move(held)
+// NOLINTEND(bugprone-macro-parentheses)
 #define TALLY_ASSIGN_OR_RETURN(target, expression) \
   TALLY_ASSIGN_OR_RETURN_INNER(TALLY_CONCAT(tally_held_, __LINE__), target, expression)

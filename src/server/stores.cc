@@ -15,10 +15,8 @@ constexpr auto kStoreKinds = std::to_array<StoreKind>({
     {"", "embedded", OpenEmbeddedStore},
     {"postgres", "PostgreSQL", OpenPostgresStore},
     {"postgresql", "PostgreSQL", OpenPostgresStore},
-#ifdef TALLY_HAS_google
     {"firestore", "Firestore", OpenGoogleStore},
     {"datastore", "Datastore", OpenGoogleStore},
-#endif
 });
 
 }  // namespace

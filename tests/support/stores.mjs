@@ -1,7 +1,8 @@
 // Runs the same tests on every store.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe } from 'node:test';
+import { backends as google } from './google.mjs';
+import { backends as postgres } from './postgres.mjs';
 import { temporaryDirectory } from './server.mjs';
 
 // A backend has a `name`, `skip` (why it cannot run here, if so) and `start()`, which gives
@@ -14,10 +15,7 @@ const embedded = {
   }),
 };
 
-export const backends = [embedded];
-for (const file of ['./postgres.mjs', './google.mjs']) {
-  if (existsSync(new URL(file, import.meta.url))) backends.push(...(await import(file)).backends);
-}
+export const backends = [embedded, ...postgres, ...google];
 
 // Calls `define({name, shared, fresh})` inside one suite per store. TALLY_TEST_STORES narrows them
 // down, as in TALLY_TEST_STORES=embedded,postgres.

@@ -1,1 +1,1 @@
-tally_library(ranked LIBS tally_store  absl::function_ref)
+tally_library(ranked LIBS tally_store absl::function_ref)
