@@ -1,11 +1,13 @@
 #include "store/embedded/database.h"
 
+#include <absl/debugging/leak_check.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/experimental.h>
 #include <rocksdb/listener.h>
 
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "store/embedded/keys.h"
@@ -41,8 +43,12 @@ class FailureLatch final : public rocksdb::EventListener {
     return status_;
   }
 
-  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
-                         rocksdb::Status* cause) override {
+  // When it cannot start a new log, RocksDB loses count of the families that were waiting for one,
+  // and a build with assertions, such as Debian's, then aborts on closing.
+  [[nodiscard]] bool can_close() const { return can_close_; }
+
+  void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* cause) override {
+    if (reason == rocksdb::BackgroundErrorReason::kMemTable) can_close_ = false;
     Trip(*cause);
   }
 
@@ -54,6 +60,7 @@ class FailureLatch final : public rocksdb::EventListener {
  private:
   mutable std::mutex mutex_;
   absl::Status status_;
+  std::atomic<bool> can_close_ = true;
 };
 
 struct Cursor::State {
@@ -134,6 +141,9 @@ Database::~Database() {
   const Writes seal(*this);
   Write(seal).cause.IgnoreError();
   for (rocksdb::ColumnFamilyHandle* family : handles_) db_->DestroyColumnFamilyHandle(family);
+  if (failure_->can_close()) return;
+  rocksdb::CancelAllBackgroundWork(db_.get(), /*wait=*/true);
+  absl::IgnoreLeak(db_.release());
 }
 
 CommitResult Database::Write(const Writes& writes) {

@@ -68,6 +68,13 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
     return IOStatus::OK();
   }
 
+  // A database that has failed may stay open. The store locks its directory anyway.
+  IOStatus LockFile(const std::string& /*path*/, const IOOptions& /*options*/,
+                    rocksdb::FileLock** lock, IODebugContext* /*debug*/) override {
+    *lock = nullptr;
+    return IOStatus::OK();
+  }
+
   IOStatus DeleteFile(const std::string& path, const IOOptions& options,
                       IODebugContext* debug) override {
     return Attempt(DiskOperation::kChangeNames, [&] {
