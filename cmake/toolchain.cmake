@@ -15,6 +15,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protec
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports both falsely inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # It takes a source that is joined with others for a header.
+  add_compile_options(-Wno-subobject-linkage)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # GCC clears a structure with `rep stos`, which takes AMD's processors long to start.
     add_compile_options(-mstringop-strategy=libcall)

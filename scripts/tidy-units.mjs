@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 const compiled = new Map(
-  JSON.parse(readFileSync('build/compile_commands.json', 'utf8')).map((row) => [row.file, row]),
+  JSON.parse(readFileSync('build/lint/compile_commands.json', 'utf8')).map((row) => [row.file, row]),
 );
 const targets = new Map();
 for (const source of process.argv.slice(2)) {
@@ -14,14 +14,14 @@ for (const source of process.argv.slice(2)) {
   targets.set(target, [...(targets.get(target) ?? []), row]);
 }
 
-mkdirSync('build/tidy', { recursive: true });
+mkdirSync('build/lint/tidy', { recursive: true });
 const largestFirst = [...targets].sort(([, a], [, b]) => b.length - a.length);
 const units = largestFirst.map(([target, rows]) => {
-  const file = resolve(`build/tidy/${target}.cc`);
+  const file = resolve(`build/lint/tidy/${target}.cc`);
   writeFileSync(file, rows.map((row) => `#include "${row.file}"\n`).join(''));
   const forClang = rows[0].command.replace(/ -mstringop-strategy=\S+/, '');
   const command = `${forClang.replace(rows[0].file, file)} -Wno-unknown-warning-option`;
   return { directory: rows[0].directory, command, file };
 });
-writeFileSync('build/tidy/compile_commands.json', JSON.stringify(units));
+writeFileSync('build/lint/tidy/compile_commands.json', JSON.stringify(units));
 for (const unit of units) console.log(unit.file);

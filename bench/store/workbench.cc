@@ -15,8 +15,8 @@ constexpr std::size_t kDigits = 12;
 constexpr std::uint64_t kLargePrime = 2'654'435'761;
 
 std::uint64_t Mix(std::uint64_t number) {
-  const __uint128_t product =
-      __uint128_t{number * 0x9E3779B97F4A7C15U} * (number ^ 0xD6E8FEB86659FD93U);
+  const std::uint64_t spread = number * 0x9E3779B97F4A7C15U;
+  const __uint128_t product = __uint128_t{spread} * (number ^ 0xD6E8FEB86659FD93U);
   return static_cast<std::uint64_t>(product >> 64U ^ product);
 }
 

@@ -30,6 +30,7 @@ class CounterTable {
   CounterId Open(SetId set, std::string_view key);
 
   [[nodiscard]] std::span<const SetName> sets() const { return sets_; }
+  [[nodiscard]] std::size_t size() const { return stored_.size(); }
   [[nodiscard]] bool exists(CounterId counter) const { return planned_[counter].exists; }
   [[nodiscard]] Count count(CounterId counter) const { return planned_[counter].count; }
   [[nodiscard]] const absl::Status& refusal(CounterId counter) const {

@@ -25,7 +25,7 @@ HeldGift ReadGift(Step& step, const Target& target, std::string_view subject) {
   if (const Mark* mark = step.Live(held.mark)) {
     Gift gift = DecodeGift(mark->value);
     const std::optional<std::int64_t> lapse_ms = LapseMs(step.settings(), gift);
-    if (gift.key_generation == target.generation && !(lapse_ms && *lapse_ms <= now_ms)) {
+    if (gift.key_generation == target.generation && (!lapse_ms || *lapse_ms > now_ms)) {
       held.gift = std::move(gift);
     }
   }

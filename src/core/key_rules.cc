@@ -42,8 +42,8 @@ std::string TitleOf(Step& step, std::string_view key) {
 
 bool ConditionsHold(const SetCount& set, bool exists, Count count) {
   if (!exists) return !set.only_existing;
-  return !set.only_new && !(set.only_greater && *set.count <= count) &&
-         !(set.only_less && *set.count >= count);
+  return !set.only_new && (!set.only_greater || *set.count > count) &&
+         (!set.only_less || *set.count < count);
 }
 
 std::vector<SetId> EverySet(Step& step) {

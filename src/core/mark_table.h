@@ -36,6 +36,7 @@ class MarkTable {
   MarkId Open(const MarkAddress& address);
   MarkId Open(const MarkName& name) { return Open(AddressOf(name)); }
 
+  [[nodiscard]] std::size_t size() const { return stored_.size(); }
   // Null if absent. Good until the next call that is not const.
   [[nodiscard]] const Mark* Get(MarkId mark) const;
   void Put(MarkId mark, std::optional<Mark> value);

@@ -28,14 +28,14 @@ Committer::Committer(Store& store, Catalog& catalog, RateLimiter& limiter, Stati
 bool Committer::Commit(std::span<Request* const> requests, KnownBoards& boards) {
   planner_.Start(requests, Planner::Part::kAllButQueries);
   if (planner_.operations() == 0) return false;
+  divisible_ = requests.size() > 1;
   const absl::Status status = Settle(boards);
   if (status.ok()) {
     for (const auto& [account, keys] : new_keys_) limiter_.Charge(account, keys, facts_.now);
     return true;
   }
   const ErrorCode code = CodeOf(status);
-  if (code == ErrorCode::kUnavailable || code == ErrorCode::kOutcomeUnknown ||
-      requests.size() == 1) {
+  if (code == ErrorCode::kUnavailable || code == ErrorCode::kOutcomeUnknown || !divisible_) {
     planner_.Fail(status);
     return true;
   }
@@ -75,6 +75,11 @@ absl::StatusOr<Committer::Attempt> Committer::Try(KnownBoards& boards, StringSet
   randoms_.clear();
   workspace_.Start(boards, traits_.shared, planner_.operations());
   Pass();
+  // Before the reads, which a store may bill.
+  if (divisible_ &&
+      workspace_.counters().size() + workspace_.marks().size() > traits_.batch_records) {
+    return Error(ErrorCode::kTooLarge, "the batch has too many records");
+  }
   std::vector<Claim> claims = workspace_.Claims();
   for (Claim& claim : claims) claim.exclusive = claim.exclusive || exclusive.contains(claim.board);
 

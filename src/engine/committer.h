@@ -52,6 +52,7 @@ class Committer {
   const Hooks hooks_;
 
   Planner planner_;
+  bool divisible_ = false;  // The batch has more than one request.
   Workspace workspace_;
   Facts facts_;
   absl::Status conflict_;  // What the store said about this batch's last conflict, if anything.

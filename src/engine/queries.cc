@@ -158,8 +158,9 @@ class RequestQueries {
 
   template <typename T>
   static absl::Status Give(absl::StatusOr<T> detail, Result& result) {
-    if (detail.ok()) result.detail = std::make_unique<Detail>(*std::move(detail));
-    return detail.status();
+    TALLY_RETURN_IF_ERROR(detail.status());
+    result.detail = std::make_unique<Detail>(*std::move(detail));
+    return absl::OkStatus();
   }
 
   static absl::Status GiveIndex(VisibleRanking& set, const PositionRead& position, bool descending,

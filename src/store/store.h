@@ -139,6 +139,8 @@ struct StoreTraits {
   absl::Duration commit_patience = absl::Seconds(5);
   // A batch stops taking requests once it has this many operations. One request is never split.
   std::size_t batch_operations = 16384;
+  // Requests that open more counters and marks than this are divided among several batches.
+  std::size_t batch_records = SIZE_MAX;
   std::size_t reader_threads = 2;
 };
 

@@ -1,6 +1,6 @@
 // A board's live figures, as the overview and the board's own page show them.
 import type { Board } from './api';
-import { formatCount, h } from './dom';
+import { formatCount, formatShort, h } from './dom';
 import type { Change, Context } from './live';
 
 // Text that follows a board. It is left alone while unchanged, so that it can be selected.
@@ -21,14 +21,16 @@ export const liveSize = (context: Context, board: string, format: (size: number)
 
 const sum = (steps: number[]) => steps.reduce((total, step) => total + step, 0);
 
+const formatRate = (rate: number) => (Math.abs(rate) < 1e6 ? formatCount : formatShort)(rate);
+
 // By the second over the last five if the board is busy, else what the last minute brought.
 export const liveRate = (context: Context, board: string) =>
   liveText(context, `rate ${board}`, () => {
     const steps = context.live.movement(board);
     const recent = steps.slice(-5);
     return recent.every((step) => step > 0)
-      ? `${formatCount(Math.round(sum(recent) / recent.length))}/s`
-      : `${formatCount(sum(steps))}/min`;
+      ? `${formatRate(Math.round(sum(recent) / recent.length))}/s`
+      : `${formatRate(sum(steps))}/min`;
   });
 
 export function sparkline({ live, signal }: Context, board: string) {

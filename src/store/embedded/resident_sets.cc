@@ -29,7 +29,7 @@ absl::StatusOr<Pin> ResidentSets::Load(std::string_view set_key, bool even_if_em
     loading_ = set_key;
   }
   const absl::StatusOr<Summary> header = ReadHeader(database_, set_key);
-  const auto set = std::make_shared<Resident>(set_key, header.value_or(Summary{}).size);
+  auto set = std::make_shared<Resident>(set_key, header.value_or(Summary{}).size);
   absl::Status status = header.status();
   status.Update(StoredSet(database_, set_key).Scan("", [&](std::string_view key, Count count) {
     set->counters.Write(key, count);

@@ -44,7 +44,7 @@ std::uint32_t MaskedChecksum(std::string_view bytes) {
 std::optional<Fragment> FragmentAt(std::string_view log, std::size_t at) {
   const std::string_view block = log.substr(at, kLogBlockBytes - at % kLogBlockBytes);
   if (block.size() < kFragmentHeaderBytes) return std::nullopt;
-  const unsigned char* const header = Unsigned(block.data());
+  const unsigned char* const header = Unsigned(&block.front());
   const std::size_t length = boost::endian::load_little_u16(header + 4);
   const std::uint8_t type = header[6];
   if (type < kWhole || type > kLastPart || kFragmentHeaderBytes + length > block.size() ||

@@ -1,7 +1,5 @@
 #include "store/embedded/upkeep.h"
 
-#include <malloc.h>
-
 #include <condition_variable>
 #include <utility>
 
@@ -22,15 +20,6 @@ constexpr std::size_t kLeastLateWritesToLoad = 64;
 constexpr std::uint32_t kIdleRoundsWhenCrowded = 4;
 // The memory that an empty set takes, in counters.
 constexpr std::int64_t kSetOverheadCounters = 64;
-// Freed memory is handed back to the system once this many counters go at once.
-constexpr std::int64_t kTrimCounters = 100'000;
-
-void Free(std::vector<Pin> sets) {
-  std::int64_t counters = 0;
-  for (const Pin& set : sets) counters += set->counters.summary().size + kSetOverheadCounters;
-  sets.clear();
-  if (counters >= kTrimCounters) malloc_trim(0);
-}
 
 }  // namespace
 
@@ -61,7 +50,7 @@ absl::Status Upkeep::RunRound(const std::stop_token& stop) {
   const Survey survey = TakeSurvey();
   if (CheckpointIsDue(survey)) status.Update(Checkpoint(stop));
   for (const std::string& set_key : survey.unwanted) sets_.Evict(set_key, checkpoint_.sequence);
-  Free(sets_.TakeDropped());
+  sets_.TakeDropped();
   if (retirements_.exchange(false)) status.Update(SweepRetirements(database_, stop));
   if (!status.ok()) ++failed_rounds_;
   Publish(survey);

@@ -76,7 +76,7 @@ class GoogleStore final : public Store {
             .change_interval = absl::Seconds(1),
             .commit_interval = commit_interval_,
             .commit_patience = absl::Seconds(20),
-            .batch_operations = 4096,
+            .batch_records = 2000,
             .reader_threads = 16};
   }
 

@@ -62,7 +62,9 @@ class Simulation {
     for (std::size_t set = 0; set < sets_.size(); ++set) Check(set);
   }
 
-  [[nodiscard]] int applied() const { return std::ranges::count(records_, true, &Record::applied); }
+  [[nodiscard]] std::ptrdiff_t applied() const {
+    return std::ranges::count(records_, true, &Record::applied);
+  }
 
  private:
   struct Server {

@@ -4,6 +4,7 @@
 #include <absl/time/time.h>
 
 #include <atomic>
+#include <boost/json/value.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,10 +14,6 @@
 #include "store/google_api/address.h"
 #include "store/google_api/credentials.h"
 #include "store/store.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace tally::google {
 

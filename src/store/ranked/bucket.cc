@@ -117,7 +117,7 @@ void Bucket::CopyKeys(const Bucket& from, std::size_t first, std::size_t end,
   std::vector<char> bytes(prefix_bytes + from.starts_[end] - from.starts_[first] +
                           keys * regained.size() - keys * lost + kWord);
   char* out = std::copy_n(from.bytes_.data(), kept, bytes.data());
-  out = std::copy_n(from.suffix(first).data(), lost, out);
+  out += from.suffix(first).copy(out, lost);
   for (std::size_t i = 0; i < keys; ++i) {
     // `from` may be this bucket, so a start is read before it is overwritten.
     const std::string_view rest = from.suffix(first + i).substr(lost);

@@ -139,9 +139,10 @@ void RankedSet::Weigh(Count count, BucketId bucket, std::int32_t weight) {
   total_ += static_cast<std::uint64_t>(count) * static_cast<std::uint64_t>(std::int64_t{weight});
   if (unranked_.empty() || unranked_.back().bucket != bucket || unranked_.back().count != count) {
     unranked_.push_back({count, bucket, weight});
-  } else if ((unranked_.back().weight += weight) == 0) {
-    unranked_.pop_back();
+    return;
   }
+  unranked_.back().weight += weight;
+  if (unranked_.back().weight == 0) unranked_.pop_back();
 }
 
 }  // namespace tally::ranked

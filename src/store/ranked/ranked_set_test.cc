@@ -55,6 +55,7 @@ class RankedSetAgainstModel : public testing::TestWithParam<Load> {
 
   std::vector<CounterRead> Read(const std::vector<std::string>& keys) {
     std::vector<CounterRead> reads;
+    reads.reserve(keys.size());
     for (const std::string& key : keys) reads.push_back({.key = key});
     const std::array<const RankedSet*, 1> sets = {&set_};
     RankedSet::Read(sets, reads);
@@ -125,6 +126,7 @@ class RankedSetAgainstModel : public testing::TestWithParam<Load> {
 
   void VerifyPositions() {
     std::vector<PositionRead> positions;
+    positions.reserve(ranking_.size() + 1);
     for (const Entry& entry : ranking_) positions.push_back({.key = entry.key});
     positions.push_back({.key = "absent"});
     for (const Ties ties : {Ties::kOrdered, Ties::kShared}) {
