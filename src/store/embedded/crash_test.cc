@@ -28,6 +28,7 @@ Tuning Cramped(const SimulatedDisk& disk) {
   Tuning tuning = Restless();
   tuning.checkpoint_step_bytes = 8000;
   tuning.memtable_bytes = 64 << 10;
+  tuning.log_zero_bytes = 100 << 10;
   tuning.env = disk.env();
   return tuning;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "store/embedded/keys.h"
+#include "store/embedded/log_files.h"
 #include "store/embedded/rocksdb_options.h"
 #include "store/embedded/torn_tail.h"
 
@@ -124,6 +125,9 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& 
   database->path_ = options.path;
   database->failure_ = std::make_shared<FailureLatch>();
   rocksdb::DBOptions shared = SharedOptions(options);
+  rocksdb::Env* const files = options.tuning.env != nullptr ? options.tuning.env : shared.env;
+  database->env_ = WithZerosAheadOfLogs(*files, options.tuning.log_zero_bytes);
+  shared.env = database->env_.get();
   shared.listeners.push_back(database->failure_);
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
@@ -134,6 +138,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& 
   std::ranges::copy(handles, database->handles_.begin());
   return database;
 }
+
+Database::Database() = default;
 
 Database::~Database() {
   if (!db_) return;
@@ -170,14 +176,21 @@ absl::StatusOr<std::optional<std::string>> Database::Get(Family family,
 
 absl::Status Database::GetMany(Family family, std::span<const std::string> keys,
                                absl::FunctionRef<void(std::size_t, std::string_view)> found) const {
-  const std::vector<rocksdb::Slice> slices(keys.begin(), keys.end());
-  std::vector<rocksdb::PinnableSlice> values(keys.size());
-  std::vector<rocksdb::Status> statuses(keys.size());
-  db_->MultiGet({}, handle(family), keys.size(), slices.data(), values.data(), statuses.data());
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (statuses[i].IsNotFound()) continue;
-    TALLY_RETURN_IF_ERROR(Checked(statuses[i]));
-    found(i, ViewOf(values[i]));
+  // RocksDB works on this many at a time anyway, but first sorts all that it is given.
+  constexpr std::size_t kGroupKeys = 32;
+  std::array<rocksdb::Slice, kGroupKeys> slices;
+  std::array<rocksdb::PinnableSlice, kGroupKeys> values;
+  std::array<rocksdb::Status, kGroupKeys> statuses;
+  for (std::size_t first = 0; first < keys.size(); first += kGroupKeys) {
+    const auto group = keys.subspan(first, std::min(kGroupKeys, keys.size() - first));
+    std::ranges::copy(group, slices.begin());
+    db_->MultiGet({}, handle(family), group.size(), slices.data(), values.data(), statuses.data());
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      if (statuses[i].IsNotFound()) continue;
+      TALLY_RETURN_IF_ERROR(Checked(statuses[i]));
+      found(first + i, ViewOf(values[i]));
+      values[i].Reset();
+    }
   }
   return absl::OkStatus();
 }

@@ -21,7 +21,7 @@
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
-
+class Env;
 class Snapshot;
 class WriteBatch;
 }  // namespace rocksdb
@@ -112,13 +112,14 @@ class Database {
   friend Cursor;
   friend Writes;
 
-  Database() = default;
+  Database();
   [[nodiscard]] rocksdb::ColumnFamilyHandle* handle(Family family) const {
     return handles_[static_cast<std::size_t>(family)];
   }
 
   std::string path_;
   std::shared_ptr<FailureLatch> failure_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
   std::array<rocksdb::ColumnFamilyHandle*, 3> handles_{};
   std::mutex write_mutex_;  // So that no write slips in behind a failed one.

@@ -37,7 +37,7 @@ class Opening : public testing::Test {
     for (Count i = 0; i < kCommits; ++i) {
       Must(contract::Commit(*store, {.counters = {{likes_, fmt::format("key-{}", i), 1}}}));
       const DiskImage image = ReadImage(directory_.database());
-      commit_ends_.push_back(image.at(Named(image, ".log")).size());
+      commit_ends_.push_back(image.at(Named(image, ".log")).find_last_not_of('\0') + 1);
     }
     return ReadImage(directory_.database());
   }
@@ -108,7 +108,7 @@ TEST_F(Opening, DoesNotStartAfreshWhenFilesHaveGoneMissing) {
 
 TEST_F(Opening, CutsATornTail) {
   const DiskImage image = CommitSome();
-  const std::string& log = image.at(Named(image, ".log"));
+  const std::string log = image.at(Named(image, ".log")).substr(0, commit_ends_.back());
   const std::string cut = log.substr(0, log.size() - 3);
   for (const auto& [bytes, commits] :
        {std::pair(cut, kCommits - 1), std::pair(cut + std::string(5000, '\0'), kCommits - 1),
@@ -121,8 +121,9 @@ TEST_F(Opening, CutsATornTail) {
 }
 
 TEST_F(Opening, NamesALogWithAnyByteDamagedBeforeItsTail) {
-  const DiskImage image = CommitSome();
+  DiskImage image = CommitSome();
   const std::string log = Named(image, ".log");
+  image[log].resize(commit_ends_.back() + 100);
   for (std::size_t at = 0; at < commit_ends_[kCommits - 2]; ++at) {
     DiskImage damaged = image;
     damaged[log][at] ^= 0x40;

@@ -68,7 +68,12 @@ rocksdb::ColumnFamilyOptions MarkOptions(rocksdb::BlockBasedTableOptions table,
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.optimize_filters_for_memory = true;
   table.block_size = 8 * kKiB;
-  rocksdb::ColumnFamilyOptions family = CommonOptions(table, options.tuning.memtable_bytes);
+  // Skip lists that fit the processor's cache fill far faster. They are flushed together.
+  constexpr int kParts = 8;
+  rocksdb::ColumnFamilyOptions family =
+      CommonOptions(table, options.tuning.memtable_bytes / kParts);
+  family.min_write_buffer_number_to_merge = kParts;
+  family.max_write_buffer_number *= kParts;
   family.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
   family.memtable_whole_key_filtering = true;
   family.memtable_prefix_bloom_size_ratio = 0.02;
@@ -100,7 +105,6 @@ rocksdb::ColumnFamilyOptions JournalOptions(rocksdb::BlockBasedTableOptions tabl
 
 rocksdb::DBOptions SharedOptions(const DatabaseOptions& options) {
   rocksdb::DBOptions shared;
-  if (options.tuning.env != nullptr) shared.env = options.tuning.env;
   shared.create_if_missing = shared.create_missing_column_families = options.create;
   shared.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;  // See torn_tail.h.
   shared.max_bgerror_resume_count = 0;

@@ -56,6 +56,7 @@ std::optional<Fragment> FragmentAt(std::string_view log, std::size_t at) {
 
 struct LogReport {
   std::size_t whole_bytes = 0;  // Up to the end of the last write before any flaw.
+  bool only_zeros_follow = false;
   bool write_after_flaw = false;
 };
 
@@ -68,6 +69,7 @@ LogReport Inspect(std::string_view log) {
     const std::size_t rest_of_block = kLogBlockBytes - at % kLogBlockBytes;
     if (rest_of_block < kFragmentHeaderBytes) at = std::min(at + rest_of_block, log.size());
   }
+  report.only_zeros_follow = log.find_first_not_of('\0', report.whole_bytes) == log.npos;
   // The flaw may be in a length, so the next fragment could begin at any byte.
   for (; at < log.size() && !report.write_after_flaw; ++at) {
     const std::optional<Fragment> fragment = FragmentAt(log, at);
@@ -99,17 +101,21 @@ absl::Status CutTornTail(const std::filesystem::path& database) try {
                  database.string());
   }
   std::erase_if(logs, [](const auto& log) { return std::filesystem::is_empty(log.second); });
+  std::map<std::filesystem::path, std::size_t> cuts;
   for (const auto& [number, path] : logs) {
     const LogReport report = InspectFile(path);
     if (report.whole_bytes == std::filesystem::file_size(path)) continue;
-    if (report.write_after_flaw || number != logs.rbegin()->first) {
+    if (report.write_after_flaw || (number != logs.rbegin()->first && !report.only_zeros_follow)) {
       return Error(ErrorCode::kUnavailable,
                    "{} is damaged after byte {}, and later writes follow; restore a backup into a "
                    "new directory",
                    path.string(), report.whole_bytes);
     }
-    std::filesystem::resize_file(path, report.whole_bytes);
-    return SyncPath(path);
+    cuts.emplace(path, report.whole_bytes);
+  }
+  for (const auto& [path, size] : cuts) {
+    std::filesystem::resize_file(path, size);
+    TALLY_RETURN_IF_ERROR(SyncPath(path));
   }
   return absl::OkStatus();
 } catch (const std::exception& error) {

@@ -18,6 +18,7 @@ struct Tuning {
   std::size_t checkpoint_step_bytes = std::size_t{256} << 10U;
   // Of the memtable for marks. The others are parts of it.
   std::size_t memtable_bytes = std::size_t{16} << 20U;
+  std::size_t log_zero_bytes = std::size_t{256} << 10U;  // See log_files.h.
   // An old period leaves memory after this many rounds of upkeep without use, or much sooner once
   // the old periods there hold more counters than this.
   std::uint32_t idle_rounds = 60;

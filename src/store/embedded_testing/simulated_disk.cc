@@ -35,7 +35,7 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
  public:
   struct File {
     std::string bytes;
-    std::size_t synced = 0;
+    std::string synced;
   };
   using Names = std::map<std::string, std::shared_ptr<File>>;
 
@@ -97,15 +97,19 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
     Writer(std::unique_ptr<FSWritableFile> real, Files& files, std::shared_ptr<File> file)
         : FSWritableFileOwnerWrapper(std::move(real)), files_(files), file_(std::move(file)) {}
 
-    IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
-                    IODebugContext* debug) override {
-      const auto append = [&](std::size_t size) {
-        file_->bytes.append(data.data(), size);
-        return FSWritableFileOwnerWrapper::Append({data.data(), size}, options, debug);
+    IOStatus PositionedAppend(const rocksdb::Slice& data, std::uint64_t offset,
+                              const IOOptions& options, IODebugContext* debug) override {
+      const auto write = [&](std::size_t size) {
+        file_->bytes.replace(offset, size, data.data(), size);
+        return target()->PositionedAppend({data.data(), size}, offset, options, debug);
       };
       return files_.Attempt(
-          DiskOperation::kWrite, [&] { return append(data.size()); },
-          [&] { append(data.size() / 2); });
+          DiskOperation::kWrite, [&] { return write(data.size()); },
+          [&] { write(data.size() / 2); });
+    }
+    IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
+                    IODebugContext* debug) override {
+      return PositionedAppend(data, file_->bytes.size(), options, debug);
     }
     IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
                     const rocksdb::DataVerificationInfo& /*checksum*/,
@@ -115,7 +119,7 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
 
     IOStatus Sync(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
       return files_.Attempt(DiskOperation::kSync, [&] {
-        file_->synced = file_->bytes.size();
+        file_->synced = file_->bytes;
         return IOStatus::OK();
       });
     }
@@ -154,7 +158,7 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
     const std::scoped_lock lock(mutex_);
     if (!std::exchange(started_, true)) {
       for (const auto& [name, bytes] : ReadImage(folder_)) {
-        names_[name] = synced_names_[name] = std::make_shared<File>(File{bytes, bytes.size()});
+        names_[name] = synced_names_[name] = std::make_shared<File>(File{bytes, bytes});
       }
     }
     const DiskFault fault = hook_(operation);
@@ -183,7 +187,7 @@ SimulatedDisk::~SimulatedDisk() = default;
 DiskImage SimulatedDisk::AfterCleanCut() const {
   DiskImage image;
   for (const auto& [name, file] : files_->synced_names()) {
-    image[name] = file->bytes.substr(0, file->synced);
+    image[name] = file->synced;
   }
   return image;
 }
@@ -191,14 +195,20 @@ DiskImage SimulatedDisk::AfterCleanCut() const {
 DiskImage SimulatedDisk::AfterRaggedCut(std::mt19937_64& random) const {
   DiskImage image;
   for (const auto& [name, file] : files_->names()) {
-    const auto unsynced_point = [&](std::size_t synced, std::size_t end) {
-      return synced + random() % (end - synced + 1);
+    // Only zeros are ever overwritten, so the unsynced bytes start where the two first differ.
+    const auto synced = static_cast<std::size_t>(
+        std::ranges::mismatch(file->bytes, file->synced).in1 - file->bytes.begin());
+    const std::size_t end = std::max(file->bytes.find_last_not_of('\0') + 1, synced);
+    const auto between = [&](std::size_t first, std::size_t last) {
+      return first + random() % (last - first + 1);
     };
     std::string& bytes = image[name] = file->bytes;
-    if (random() % 3 != 0) bytes.resize(unsynced_point(file->synced, bytes.size()));
+    if (random() % 3 != 0) bytes.resize(between(synced, end));
+    bytes.resize(std::max(bytes.size(), file->synced.size()));
     if (name.ends_with(".log") && random() % 2 == 0) {
-      const std::size_t hole = unsynced_point(file->synced, bytes.size());
-      std::fill_n(bytes.data() + hole, std::min<std::size_t>(4096, bytes.size() - hole), '\0');
+      const std::size_t hole = between(synced, std::min(end, bytes.size()));
+      const std::size_t length = between(hole, std::min(end, bytes.size())) - hole;
+      bytes.replace(hole, length, length, '\0');
     }
   }
   return image;

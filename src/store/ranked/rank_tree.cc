@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kNodeItems = 32;  // A node is split as soon as it is full.
 constexpr std::size_t kSparseItems = 10;
-constexpr std::size_t kLanes = 16;
+constexpr std::size_t kLanes = 32;
 constexpr std::size_t kMaxLevels = 12;
 
 // Fills the unused end of a node, so that a search always takes the same steps and never branches.
@@ -187,16 +187,18 @@ void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> gr
     }
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const RankNode& node = *paths.nodes[level][lane];
-      std::size_t slot = at[lane] - node.items.data();
-      if (level < leaf_level_) {
-        slot = std::min(slot, node.size - 1);
-        RankNode* const child = node.children[slot];
-        paths.nodes[level + 1][lane] = child;
-        at[lane] = child->items.data();
-        child->Prefetch();
-      }
-      paths.slots[level][lane] = slot;
+      std::size_t& slot = paths.slots[level][lane] = at[lane] - node.items.data();
+      if (level == leaf_level_) continue;
+      slot = std::min(slot, node.size - 1);
+      paths.nodes[level + 1][lane] = node.children[slot];
     }
+    if (level == leaf_level_) break;
+    // Apart from the loop above, so that its cache misses overlap.
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      at[lane] = paths.nodes[level + 1][lane]->items.data();
+      __builtin_prefetch(at[lane] + kNodeItems / 2 - 1);
+    }
+    for (std::size_t lane = 0; lane < lanes; ++lane) paths.nodes[level + 1][lane]->Prefetch();
   }
 }
 
