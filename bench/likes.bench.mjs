@@ -1,19 +1,11 @@
 // Likes by distinct users over HTTP, and what many stored likes and windows cost.
 import { UNPIPELINED, fillKeys, increments, likes, storeLikes, totalOf } from './http/loads.mjs';
+import { loadLikeScript } from './support/likes.mjs';
 import { redisBenchmark } from './support/loads.mjs';
 import { KEYS, cells, discard, withPair } from './support/pair.mjs';
 import { moveToLoadCore, residentBytes } from './support/processes.mjs';
 import { format, interleaved, quick, table, wanted } from './support/report.mjs';
-import { peer, startTally, withClient } from './support/servers.mjs';
-
-// The same work as a like in Tally, on the same 1,000 posts.
-const LIKE_SCRIPT = `
-  local post = 'post:' .. string.sub(ARGV[1], -3)
-  if redis.call('SADD', 'likers:' .. post, ARGV[1]) == 0 then
-    return redis.call('ZSCORE', KEYS[1], post)
-  end
-  redis.call('INCR', 'total')
-  return redis.call('ZINCRBY', KEYS[1], 1, post)`;
+import { peer, startTally } from './support/servers.mjs';
 
 const row = table('Likes and windows over HTTP, 256 connections, no pipelining', [
   ...['Work', 'Tally', 'Compared with', 'Its figure', 'Result', 'Target'],
@@ -30,8 +22,9 @@ async function besidePeer(title) {
   const [ours, theirs] = await withPair(({ compare }) =>
     compare(async (server) => {
       if (server.name === 'Tally') return newLikes(server).then(() => likes(server, 'likes'));
-      const digest = await withClient(server, (client) => client.script('LOAD', LIKE_SCRIPT));
-      const command = ['EVALSHA', digest, 1, 'likes', 'user:__rand_int__'];
+      // The same 1,000 posts.
+      const script = await loadLikeScript(server, "'post:' .. string.sub(ARGV[1], -3)");
+      const command = [...script, 'user:__rand_int__'];
       return redisBenchmark(server, command, { ...UNPIPELINED, keys: 2e9 });
     }),
   );

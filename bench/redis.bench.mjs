@@ -1,9 +1,10 @@
 // Tally beside Valkey with `appendfsync always`, under the stock benchmark client.
+import { loadLikeScript } from './support/likes.mjs';
 import { redisBenchmark } from './support/loads.mjs';
 import { KEYS, SECONDS, cells, fill, watched, withPair } from './support/pair.mjs';
 import { moveToLoadCore } from './support/processes.mjs';
 import { format, table, wanted } from './support/report.mjs';
-import { peer, withClient } from './support/servers.mjs';
+import { peer } from './support/servers.mjs';
 
 const MEMBER = 'member:__rand_int__';
 const keys = `${format.count(KEYS)} keys`;
@@ -11,21 +12,13 @@ const increment = ['ZINCRBY', 'b', 1, MEMBER];
 const stock = (server, command, options) =>
   redisBenchmark(server, command, { keys: KEYS, seconds: SECONDS, ...options });
 
-// What TALLY.INCR does for a user on a board with a user_limit of 1.
-const LIKE_SCRIPT = `
-  if redis.call('SADD', KEYS[1] .. ':likers:' .. ARGV[1], ARGV[2]) == 1 then
-    return redis.call('ZINCRBY', KEYS[1], 1, ARGV[1])
-  end
-  return redis.call('ZSCORE', KEYS[1], ARGV[1])`;
-
 async function likeCommand(server, key) {
   const user = 'user:__rand_int__';
   if (server.name === 'Tally') {
     await server.call('PATCH', '/v1/boards/likes', { user_limit: 1 });
     return ['TALLY.INCR', 'likes', key, 1, 'USER', user];
   }
-  const digest = await withClient(server, (client) => client.script('LOAD', LIKE_SCRIPT));
-  return ['EVALSHA', digest, 1, 'likes', key, user];
+  return [...(await loadLikeScript(server, 'ARGV[2]')), user, key];
 }
 
 const rankingReads = [
