@@ -11,8 +11,8 @@
 
 namespace tally::embedded {
 
-// Looks over the logs of a closed database, and cuts off unused zeros and a torn tail. For any other
-// flaw it names the file and touches nothing.
+// Looks over the logs of a closed database, and cuts off unused zeros and a torn tail. For any
+// other flaw it names the file and touches nothing.
 absl::Status CutTornTail(const std::filesystem::path& database);
 
 }  // namespace tally::embedded

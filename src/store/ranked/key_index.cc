@@ -8,7 +8,7 @@ namespace tally::ranked {
 namespace {
 
 // The pace of a rebuild, at each settling.
-constexpr std::size_t kLeastBucketsCopied = 128;
+constexpr std::size_t kLeastBucketsCopied = 16;
 constexpr std::size_t kChangesPerBucketCopied = 4;
 
 // The next table is warmed while the last sixteenth of the keys arrives.
@@ -17,7 +17,7 @@ constexpr std::size_t kBytesWarmedPerChange = 192;
 
 // A change during a rebuild may be entered twice: for itself, and with its bucket.
 std::size_t RoomToRebuild(std::size_t keys, std::size_t buckets, std::size_t queued) {
-  return 2 * (keys + buckets * kChangesPerBucketCopied + queued);
+  return keys + keys / 2 + 2 * (buckets * kChangesPerBucketCopied + queued);
 }
 
 }  // namespace

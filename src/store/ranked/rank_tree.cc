@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::size_t kNodeItems = 32;  // A node is split as soon as it is full.
 constexpr std::size_t kSparseItems = 10;
+// A full node first shares with a neighbour this small, which keeps nodes a fifth fuller.
+constexpr std::size_t kRoomyItems = 26;
 constexpr std::size_t kLanes = 32;
 constexpr std::size_t kMaxLevels = 12;
 
@@ -58,7 +61,25 @@ struct RankNode {
     size = first;
   }
 
-  // Splits, merges or drops a child as its size demands. Tells whether it did.
+  // Evens out the children at `slot` and after it.
+  void Share(std::size_t slot) {
+    RankNode& left = *children[slot];
+    RankNode& right = *children[slot + 1];
+    const std::size_t half = (left.size + right.size) / 2;
+    RankNode upper;
+    if (left.size > half) {
+      left.MoveTail(half, upper);
+      right.MoveTail(0, upper);
+    } else {
+      right.MoveTail(half - left.size, upper);
+      right.MoveTail(0, left);
+    }
+    upper.MoveTail(0, right);
+    items[slot] = left.Summary();
+    items[slot + 1] = right.Summary();
+  }
+
+  // Splits, shares, merges or drops a child as its size demands. Tells whether it did.
   bool Mend(std::size_t slot, Pool<RankNode>& nodes) {
     RankNode& child = *children[slot];
     if (child.size == 0) {
@@ -68,6 +89,11 @@ struct RankNode {
     }
     const std::size_t before = size;
     if (child.size == kNodeItems) {
+      const bool leftward = slot > 0 && children[slot - 1]->size <= kRoomyItems;
+      if (leftward || (slot + 1 < size && children[slot + 1]->size <= kRoomyItems)) {
+        Share(leftward ? slot - 1 : slot);
+        return true;
+      }
       RankNode* const sibling = nodes.Take();
       child.MoveTail(kNodeItems / 2, *sibling);
       Adopt(slot + 1, sibling);
@@ -138,12 +164,18 @@ void RankTree::Add(const BucketOrder& order, std::span<const RankItem> changes) 
   Paths paths;
   while (!changes.empty()) {
     const auto group = changes.first(std::min(changes.size(), kLanes));
-    Descend(order.labels(), group, paths);
-    std::size_t lane = 0;
-    for (bool reshaped = false; lane < group.size() && !reshaped; ++lane) {
-      reshaped = AddAtLeaf(order.labels(), group[lane], paths, lane);
+    Descend(order.labels(), group, paths, 0);
+    std::bitset<kLanes> spoiled;
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      if (spoiled[lane]) Descend(order.labels(), group.subspan(lane, 1), paths, lane);
+      const std::optional<std::size_t> level = AddAtLeaf(order.labels(), group[lane], paths, lane);
+      for (std::size_t later = lane + 1; level && later < group.size(); ++later) {
+        if (*level == 0 || paths.nodes[*level][later] == paths.nodes[*level][lane]) {
+          spoiled.set(later);
+        }
+      }
     }
-    changes = changes.subspan(lane);
+    changes = changes.subspan(group.size());
   }
 }
 
@@ -151,7 +183,7 @@ void RankTree::WeighBefore(const BucketOrder& order, std::span<RankItem> queries
   Paths paths;
   while (!queries.empty()) {
     const auto group = queries.first(std::min(queries.size(), kLanes));
-    Descend(order.labels(), group, paths);
+    Descend(order.labels(), group, paths, 0);
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       group[lane].weight = 0;
       for (std::size_t level = 0; level <= leaf_level_; ++level) {
@@ -168,42 +200,41 @@ void RankTree::Visit(std::int64_t begin, std::int64_t end, Visitor visit) const 
 
 void RankTree::PrefetchRoot() const { root_->Prefetch(); }
 
-void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> group,
-                       Paths& paths) const {
-  const std::size_t lanes = group.size();
+void RankTree::Descend(const std::uint64_t* labels, std::span<const RankItem> group, Paths& paths,
+                       std::size_t first_lane) const {
+  const std::size_t end = first_lane + group.size();
   std::array<SortKey, kLanes> targets;
   std::array<const RankItem*, kLanes> at;
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    targets[lane] = SortKeyOf(labels, group[lane]);
+  for (std::size_t lane = first_lane; lane < end; ++lane) {
+    targets[lane] = SortKeyOf(labels, group[lane - first_lane]);
     paths.nodes[0][lane] = root_;
     at[lane] = root_->items.data();
   }
-  for (std::size_t level = 0; level <= leaf_level_; ++level) {
+  for (std::size_t level = 0;; ++level) {
     for (std::size_t step = kNodeItems / 2; step > 0; step /= 2) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
+      for (std::size_t lane = first_lane; lane < end; ++lane) {
         const bool less = SortKeyOf(labels, at[lane][step - 1]) < targets[lane];
         at[lane] += step & -static_cast<std::size_t>(less);
       }
     }
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (std::size_t lane = first_lane; lane < end; ++lane) {
       const RankNode& node = *paths.nodes[level][lane];
       std::size_t& slot = paths.slots[level][lane] = at[lane] - node.items.data();
       if (level == leaf_level_) continue;
       slot = std::min(slot, node.size - 1);
       paths.nodes[level + 1][lane] = node.children[slot];
     }
-    if (level == leaf_level_) break;
+    if (level == leaf_level_) return;
     // Apart from the loop above, so that its cache misses overlap.
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (std::size_t lane = first_lane; lane < end; ++lane) {
       at[lane] = paths.nodes[level + 1][lane]->items.data();
-      __builtin_prefetch(at[lane] + kNodeItems / 2 - 1);
+      paths.nodes[level + 1][lane]->Prefetch();
     }
-    for (std::size_t lane = 0; lane < lanes; ++lane) paths.nodes[level + 1][lane]->Prefetch();
   }
 }
 
-bool RankTree::AddAtLeaf(const std::uint64_t* labels, const RankItem& change, const Paths& paths,
-                         std::size_t lane) {
+std::optional<std::size_t> RankTree::AddAtLeaf(const std::uint64_t* labels, const RankItem& change,
+                                               const Paths& paths, std::size_t lane) {
   RankNode& leaf = *paths.nodes[leaf_level_][lane];
   // Earlier lanes may have shifted the leaf's items since the descent.
   const SortKey target = SortKeyOf(labels, change);
@@ -218,34 +249,39 @@ bool RankTree::AddAtLeaf(const std::uint64_t* labels, const RankItem& change, co
   if (item.count != change.count || item.bucket != change.bucket) {
     TALLY_CHECK(change.weight > 0);
     leaf.Insert(slot, change);
-    return (slot + 1 == leaf.size || leaf.size == kNodeItems) && Repair(paths, lane);
+    return slot + 1 == leaf.size || leaf.size == kNodeItems ? Repair(paths, lane) : std::nullopt;
   }
   item.weight += change.weight;
-  if (item.weight > 0) return false;
+  if (item.weight > 0) return std::nullopt;
   leaf.Erase(slot);
-  return (slot == leaf.size || leaf.size < kSparseItems) && Repair(paths, lane);
+  return slot == leaf.size || leaf.size < kSparseItems ? Repair(paths, lane) : std::nullopt;
 }
 
 // An inner item is kept exact, and not merely a bound, since the id of its bucket may be reused.
-bool RankTree::Repair(const Paths& paths, std::size_t lane) {
-  bool reshaped = false;
+std::optional<std::size_t> RankTree::Repair(const Paths& paths, std::size_t lane) {
+  std::optional<std::size_t> reshaped;
   for (std::size_t level = leaf_level_; level-- > 0;) {
     RankNode& node = *paths.nodes[level][lane];
     const std::size_t slot = paths.slots[level][lane];
-    reshaped |= node.Mend(slot, nodes_);
-    if (!reshaped && slot + 1 < node.size) return false;
+    if (node.Mend(slot, nodes_)) {
+      reshaped = level;
+    } else if (slot + 1 < node.size) {
+      return reshaped;
+    }
   }
   if (root_->size == kNodeItems) {
     TALLY_CHECK(leaf_level_ + 1 < kMaxLevels);
     RankNode* const below = std::exchange(root_, nodes_.Take());
     root_->Adopt(0, below);
     ++leaf_level_;
-    return root_->Mend(0, nodes_);
+    root_->Mend(0, nodes_);
+    return 0;
   }
   for (; leaf_level_ > 0 && root_->size == 1; --leaf_level_) {
     RankNode* const above = std::exchange(root_, root_->children[0]);
     above->Erase(0);
     nodes_.GiveBack(above);
+    reshaped = 0;
   }
   return reshaped;
 }

@@ -6,6 +6,7 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "core/count.h"
@@ -45,11 +46,13 @@ class RankTree {
  private:
   struct Paths;
 
-  void Descend(const std::uint64_t* labels, std::span<const RankItem> group, Paths& paths) const;
-  // Both tell whether the tree changed shape, which spoils the paths.
-  bool AddAtLeaf(const std::uint64_t* labels, const RankItem& change, const Paths& paths,
-                 std::size_t lane);
-  bool Repair(const Paths& paths, std::size_t lane);
+  void Descend(const std::uint64_t* labels, std::span<const RankItem> group, Paths& paths,
+               std::size_t first_lane) const;
+  // Both give the level of the highest node of the path whose children were rearranged, if any.
+  // That spoils every path through it.
+  std::optional<std::size_t> AddAtLeaf(const std::uint64_t* labels, const RankItem& change,
+                                       const Paths& paths, std::size_t lane);
+  std::optional<std::size_t> Repair(const Paths& paths, std::size_t lane);
 
   Pool<RankNode> nodes_;
   RankNode* root_;

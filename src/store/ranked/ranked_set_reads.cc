@@ -8,6 +8,8 @@ namespace tally::ranked {
 namespace {
 
 constexpr std::size_t kGroupReads = 32;
+// A page fetches a bucket's slots, and then its keys, this many buckets before the next stage.
+constexpr std::size_t kRunsAhead = 4;
 
 }  // namespace
 
@@ -106,16 +108,19 @@ Page RankedSet::ReadPage(const PageQuery& query) const {
   const std::int64_t begin = query.reverse ? passed : size_ - passed - length;
 
   std::vector<std::pair<RankItem, std::int64_t>> runs;
-  runs.reserve(length);
   ranks_.Visit(begin, begin + length, [&](const RankItem& item, std::int64_t skipped) {
     runs.emplace_back(item, skipped);
-    buckets_[item.bucket]->PrefetchSlots();
   });
-  for (const auto& run : runs) buckets_[run.first.bucket]->PrefetchKeys();
 
   Page page;
   page.entries.reserve(length);
-  for (auto [item, skipped] : runs) {
+  for (std::size_t step = 0; step < runs.size() + 2 * kRunsAhead; ++step) {
+    if (step < runs.size()) buckets_[runs[step].first.bucket]->PrefetchSlots();
+    if (step - kRunsAhead < runs.size()) {
+      buckets_[runs[step - kRunsAhead].first.bucket]->PrefetchKeys();
+    }
+    if (step < 2 * kRunsAhead) continue;
+    auto [item, skipped] = runs[step - 2 * kRunsAhead];
     const Bucket& bucket = *buckets_[item.bucket];
     for (std::size_t slot = 0; item.weight > 0; ++slot) {
       if (bucket.count(slot) != item.count || skipped-- > 0) continue;
