@@ -2,6 +2,7 @@
 
 #include <absl/strings/cord.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <array>
@@ -57,7 +58,7 @@ std::string_view MessageOf(const absl::Status& status) {
 std::string_view NameOf(ErrorCode code) { return RowOf(code).name; }
 
 absl::Status WithRetryAfter(absl::Status status, int seconds) {
-  status.SetPayload(kRetryAfter, absl::Cord(std::to_string(seconds)));
+  status.SetPayload(kRetryAfter, absl::Cord(absl::AlphaNum(seconds).Piece()));
   return status;
 }
 

@@ -1,7 +1,7 @@
 // Slow and greedy clients cost bounded memory and time, and keep nobody else out.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { eventually, startServer } from '../support/server.mjs';
+import { eventually, memoryCap, startServer } from '../support/server.mjs';
 import {
   assertError,
   exchange,
@@ -17,7 +17,7 @@ import {
 const MIB = 2 ** 20;
 
 async function serverFor(context, args = []) {
-  const server = await startServer({ args });
+  const server = await startServer({ args, prefix: memoryCap });
   context.after(() => server.stop());
   return server;
 }

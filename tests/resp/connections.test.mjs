@@ -1,11 +1,11 @@
 // Tokens, limits and endings, as a client on the wire meets them.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { eventually } from '../support/server.mjs';
+import { eventually, memoryCap } from '../support/server.mjs';
 import { encode, openWire, startWithRedis } from './wire.mjs';
 
 let server;
-before(async () => (server = await startWithRedis()));
+before(async () => (server = await startWithRedis({ prefix: memoryCap })));
 after(() => server.stop());
 
 async function open(t, token, to = server) {

@@ -13,6 +13,10 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const binary = process.env.TALLY_TEST_BINARY ?? join(root, 'build/tally');
 export const adminToken = 'an-admin-token-for-tests';
 
+// A `prefix` under which a server cannot allocate over 1 GiB, threads' stacks included. A sanitizer
+// needs far more for itself.
+export const memoryCap = process.env.TALLY_SANITIZED ? [] : ['prlimit', `--data=${2 ** 30}`];
+
 const cleanups = [];
 process.on('exit', () => cleanups.reverse().forEach((cleanup) => cleanup()));
 process.on('SIGTERM', () => process.exit(1));

@@ -212,7 +212,7 @@ describe('the dashboard', () => {
     await ranks(page, '1 d 8', '2 a 5');
   });
 
-  test('edits settings, explains ignored hits, and deletes a board', async (t) => {
+  test('edits settings, explains ignored hits, erases a user and deletes a board', async (t) => {
     const server = await serve(t);
     await server.call('POST', '/v1/boards/plays/increment', { key: 'a' });
     const { settings } = await server.call('GET', '/v1/boards/plays');
@@ -249,6 +249,12 @@ describe('the dashboard', () => {
     await assertPresentable(page);
 
     await follow(page, 'Settings');
+    await server.call('POST', '/v1/boards/plays/increment', { key: 'a', by: 4, user: 'ada' });
+    await click(page, 'Erase a user');
+    await page.getByRole('dialog').getByRole('textbox').fill('ada');
+    await confirm(page, 'Erase user');
+    assert.equal((await server.call('GET', '/v1/boards/plays')).total, 1);
+
     await click(page, 'Delete this board');
     await type(page, 'Type plays to confirm', 'play');
     await click(page, 'Delete board');
