@@ -48,7 +48,7 @@ need_soak_packages() {
 }
 
 need_lint_packages() {
-  install_packages clang-format-19 clang-tidy-19 git shellcheck
+  install_packages clang-format-19 clang-tidy-19 git libclang-rt-19-dev shellcheck
   need_node_modules
 }
 
