@@ -42,6 +42,7 @@ TEST(ReadRows, GivesTheSameRowsHoweverTheFileWasSaved) {
            "key,count\n/a,1234\nkey,count\n/b,5\n",
            "key,note,count\n/a,\"two\nlines\",1234\n/b,5\" disk,5\n",
            "/a,\"1,234\"\n/b,5\n",
+           "// Exported today\n{\"key\":\"/a\",\"count\":1234}\n{\"key\":\"/b\",\"count\":5}\n",
            "#filetype\n{\"url\":\"/a\",\"time\":1234}\n{\"time\":5,\"url\":\"/b\"}\n",
            "\uFEFF{\"key\":\"/a\",\"hits\":\"1,234\"}\r\n\r\n{\"key\":\"/b\",\"hits\":5.0}",
        }) {

@@ -71,7 +71,8 @@ bool Lines::Next() {
 
 bool IsBlankOrComment(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t");
-  return first == std::string_view::npos || line[first] == '#';
+  return first == std::string_view::npos || line[first] == '#' ||
+         line.substr(first).starts_with("//");
 }
 
 absl::Status AtLine(std::size_t number, const absl::Status& failure) {

@@ -33,7 +33,7 @@ class Lines {
   std::size_t number_ = 0;
 };
 
-// Whether the line is blank or starts with #.
+// Whether the line is blank or starts with # or //.
 bool IsBlankOrComment(std::string_view line);
 
 absl::Status AtLine(std::size_t number, const absl::Status& failure);
