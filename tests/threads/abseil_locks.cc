@@ -1,10 +1,10 @@
-// The distribution's Abseil is not instrumented, so ThreadSanitizer cannot see what its locks order.
-// These definitions stand in front of the library's: each calls the real one, and tells the sanitizer.
+// The distribution's Abseil is not instrumented, so ThreadSanitizer cannot see what its locks
+// order. These definitions stand in front of the library's: each calls the real one, and tells the
+// sanitizer.
 #include <absl/synchronization/mutex.h>
 #include <absl/synchronization/notification.h>
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
-
 
 namespace {
 
