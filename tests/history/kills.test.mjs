@@ -6,7 +6,9 @@ import { checkHistory, soak } from './history.mjs';
 
 onEveryStore(({ name, shared, fresh }) => {
   const atOnce = name === 'embedded' || name === 'postgres';
-  const kills = soak ? 1000 : atOnce ? 10 : 3;
+  // Google's emulator slows down as its data grows.
+  const [few, many] = atOnce ? [10, 1000] : [3, 100];
+  const kills = soak ? many : few;
 
   test(`reads stay in bounds and sums are exact through ${kills} kills`, async (t) => {
     const { unknown } = await checkHistory(t, {

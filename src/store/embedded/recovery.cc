@@ -27,14 +27,14 @@ void FindHints(JournalRecord& record, std::span<const Pin> pins) {
 absl::StatusOr<std::uint64_t> Recover(const Database& database, absl::Time now,
                                       ResidentSets& sets) {
   TALLY_ASSIGN_OR_RETURN(const StringSet retired, ReadRetirements(database, nullptr));
+  TALLY_ASSIGN_OR_RETURN(const std::uint64_t checkpoint, ReadCheckpoint(database, nullptr));
+  sets.BeginRecovery(checkpoint);
   const CurrentPeriods current(now);
   TALLY_RETURN_IF_ERROR(ListSets(database, nullptr, "", [&](std::string_view set_key) {
     const bool wanted = current.Has(PeriodIn(set_key)) && !retired.contains(LifeIn(set_key));
     return wanted ? sets.Load(set_key).status() : absl::OkStatus();
   }));
 
-  TALLY_ASSIGN_OR_RETURN(const std::uint64_t checkpoint, ReadCheckpoint(database, nullptr));
-  sets.StartAfter(checkpoint);
   std::vector<Pin> pins;
   const auto replay = [&](JournalRecord& record, std::size_t bytes) -> absl::Status {
     pins.clear();
@@ -47,6 +47,7 @@ absl::StatusOr<std::uint64_t> Recover(const Database& database, absl::Time now,
     return absl::OkStatus();
   };
   TALLY_RETURN_IF_ERROR(ReplayJournal(database, nullptr, checkpoint, replay));
+  sets.EndRecovery();
   return checkpoint;
 }
 

@@ -30,6 +30,7 @@ absl::StatusOr<Pin> ResidentSets::Load(std::string_view set_key, bool even_if_em
   }
   const absl::StatusOr<Summary> header = ReadHeader(database_, set_key);
   auto set = std::make_shared<Resident>(set_key, header.value_or(Summary{}).size);
+  if (recovering_) set->counters.PauseRanking();
   absl::Status status = header.status();
   status.Update(StoredSet(database_, set_key).Scan("", [&](std::string_view key, Count count) {
     set->counters.Write(key, count);
@@ -85,6 +86,16 @@ void ResidentSets::Evict(std::string_view set_key, std::uint64_t checkpoint) {
 std::vector<Pin> ResidentSets::TakeDropped() {
   const absl::MutexLock lock(&mutex_);
   return std::exchange(dropped_, {});
+}
+
+void ResidentSets::BeginRecovery(std::uint64_t checkpoint) {
+  position_.sequence = checkpoint;
+  recovering_ = true;
+}
+
+void ResidentSets::EndRecovery() {
+  recovering_ = false;
+  for (const Pin& set : sets_) set->counters.ResumeRanking();
 }
 
 void ResidentSets::Admit(const Pin& set) {

@@ -81,8 +81,10 @@ class ResidentSets {
   void Evict(std::string_view set_key, std::uint64_t checkpoint);
   // The sets that were dropped, for a thread that has the time to free them.
   std::vector<Pin> TakeDropped();
-  // Before the first record is applied.
-  void StartAfter(std::uint64_t sequence) { position_.sequence = sequence; }
+  // Start-up loads sets and applies the records after a checkpoint between these two, on one
+  // thread.
+  void BeginRecovery(std::uint64_t checkpoint);
+  void EndRecovery();
 
  private:
   void Admit(const Pin& set);
@@ -96,6 +98,7 @@ class ResidentSets {
   PinSet sets_;
   absl::btree_set<std::string_view> ordered_keys_;  // Of `sets_`.
   JournalPosition position_;
+  bool recovering_ = false;
   std::vector<Pin> dropped_;
   // The set that is being loaded, and what was written to its pages meanwhile.
   std::string loading_;

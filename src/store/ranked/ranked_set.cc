@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "core/error.h"
 
@@ -99,6 +100,17 @@ void RankedSet::Settle() {
   index_.Settle(buckets_, size_);
 }
 
+void RankedSet::ResumeRanking() {
+  if (!std::exchange(ranking_paused_, false)) return;
+  total_ = 0;
+  for (BucketId id = BucketOrder::kFirst; id != kNoBucket; id = order_.next(id)) {
+    const Bucket& bucket = *buckets_[id];
+    for (std::size_t slot = 0; slot < bucket.size(); ++slot) Weigh(bucket.count(slot), id, 1);
+    if (unranked_.size() >= KeyIndex::kQueueLimit) Settle();
+  }
+  Settle();
+}
+
 void RankedSet::Insert(Place place, std::string_view key, Count count) {
   TALLY_CHECK(key.size() <= kMaxKeyBytes);
   if (buckets_[place.bucket]->size() == Bucket::kCapacity) place = Split(place);
@@ -137,6 +149,7 @@ RankedSet::Place RankedSet::Split(Place place) {
 
 void RankedSet::Weigh(Count count, BucketId bucket, std::int32_t weight) {
   total_ += static_cast<std::uint64_t>(count) * static_cast<std::uint64_t>(std::int64_t{weight});
+  if (ranking_paused_) return;
   if (unranked_.empty() || unranked_.back().bucket != bucket || unranked_.back().count != count) {
     unranked_.push_back({count, bucket, weight});
     return;

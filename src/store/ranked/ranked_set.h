@@ -56,6 +56,11 @@ class RankedSet {
   void Write(std::string_view key, std::optional<Count> count) { WriteAt(Locate(key), key, count); }
   void Settle();
 
+  // Ranking each counter once, in key order, is far cheaper than following many writes. Pause while
+  // the set is empty, and read nothing by rank until it has resumed.
+  void PauseRanking() { ranking_paused_ = true; }
+  void ResumeRanking();
+
  private:
   struct Place {
     BucketId bucket = kNoBucket;
@@ -95,6 +100,7 @@ class RankedSet {
   BucketOrder order_;
   RankTree ranks_;
   std::vector<RankItem> unranked_;  // Changes on their way to `ranks_`.
+  bool ranking_paused_ = false;
   std::uint64_t total_ = 0;
   std::int64_t size_ = 0;
   BucketDirectory directory_{BucketOrder::kFirst};
