@@ -32,7 +32,7 @@ bundle(${out}/demo.js demo/main.ts)
 bundle(${out}/demo.css demo/demo.css)
 
 tally_embed(tally_web kElementsJs ${out}/tally.js)
-tally_embed(tally_web kIconSvg shared/icon.svg)
+tally_embed(tally_web kIconSvg common/icon.svg)
 tally_embed(tally_web kDashboardHtml dashboard/index.html)
 tally_embed(tally_web kDashboardJs ${out}/dashboard.js)
 tally_embed(tally_web kDashboardCss ${out}/dashboard.css)

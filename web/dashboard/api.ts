@@ -1,5 +1,5 @@
 // The HTTP API, called with the token that the user signed in with.
-import { parseExact } from '../shared/json';
+import { parseExact } from '../common/json';
 
 export interface Settings {
   public: string[];

@@ -1,5 +1,5 @@
 // Snippets for a board, each beside the real element.
-import { serverUrl } from '../shared/server';
+import { serverUrl } from '../common/server';
 import type { Board } from './api';
 import { isRolling } from './calendar';
 import { copyable, fill, h } from './dom';

@@ -1,5 +1,5 @@
 // The corrections that can be made to a key. Each says what will happen, and asks first.
-import type { Item } from '../shared/json';
+import type { Item } from '../common/json';
 import { call, get, type Board } from './api';
 import { formatCount, h, messageOf, toast } from './dom';
 import { field, input, openDialog } from './forms';

@@ -1,6 +1,6 @@
 // The table of keys. Rows are kept from one update to the next, so that a busy board takes away
 // neither the focus nor a click that has begun.
-import type { Item } from '../shared/json';
+import type { Item } from '../common/json';
 import { formatCount, h, table } from './dom';
 import type { Selection } from './selection';
 

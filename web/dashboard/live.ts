@@ -1,6 +1,6 @@
 // The boards as they are now. One stream carries their totals; a slow poll finds new boards, and
 // stands in for the stream when the token may not open it.
-import { parseExact } from '../shared/json';
+import { parseExact } from '../common/json';
 import { call, listBoards, send, type Board } from './api';
 import { every, sleep } from './schedule';
 

@@ -1,5 +1,5 @@
 // The live ranking, which a prefix turns into a search.
-import type { Item } from '../shared/json';
+import type { Item } from '../common/json';
 import { get, type Board } from './api';
 import { isRolling, todayIn, windowLabel } from './calendar';
 import { button, emptyState, fill, h, problem } from './dom';

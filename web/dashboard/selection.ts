@@ -1,4 +1,4 @@
-import type { Item } from '../shared/json';
+import type { Item } from '../common/json';
 
 // The key that the user has picked, shared by the ranking and the card beside it.
 export class Selection {

@@ -1,3 +1,3 @@
-import { serverUrl } from '../shared/server';
+import { serverUrl } from '../common/server';
 
 for (const blank of document.querySelectorAll('[data-server]')) blank.textContent = serverUrl;

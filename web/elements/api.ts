@@ -1,5 +1,5 @@
 // Calls to the server that this script came from.
-import { parseExact } from '../shared/json';
+import { parseExact } from '../common/json';
 
 // A script loaded as a module has no currentScript.
 const script = document.currentScript ?? document.querySelector('[src*="tally.js"]');

@@ -1,6 +1,6 @@
 // A source is one thing that the page shows: a counter, a total or a ranking. Elements that ask for
 // the same thing share it.
-import type { Item } from '../shared/json';
+import type { Item } from '../common/json';
 import { call, user, type Outcome } from './api';
 
 export interface Query {

@@ -1,5 +1,5 @@
 // The page's one stream of events.
-import { parseExact, type Item } from '../shared/json';
+import { parseExact, type Item } from '../common/json';
 import { api } from './api';
 import type { Source } from './source';
 
