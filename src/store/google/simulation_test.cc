@@ -281,7 +281,7 @@ TEST(GoogleSimulation, LosesNothingAndDoublesNothing) {
     ASSERT_TRUE(absl::SimpleAtoi(given, &first));
     runs = 1;
   }
-  int applied = 0;
+  std::ptrdiff_t applied = 0;
   for (unsigned run = 0; run < runs && !HasFailure(); ++run) {
     SCOPED_TRACE(fmt::format("TALLY_SEED={}", first + run));
     Simulation simulation(first + run);
