@@ -1,6 +1,7 @@
 // Every feature, by each interface that offers it. Each is given {server, redis, tally, page, site,
 // size, file} and the number of the round. The board "likes" has `size` keys with daily windows, of
 // which the keys from `crowded(0)` on have many users each, and the users from `busy(0)` on many keys.
+import { times } from '../../tests/google/project.mjs';
 import { openStream } from '../../tests/http/support.mjs';
 
 export const ROUNDS = 3;
@@ -9,9 +10,8 @@ export const crowded = (n) => `/crowded/${n}`;
 export const busy = (n) => `busy-${n}`;
 
 const B = '/v1/boards/likes';
-const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const middle = ({ size }) => keyOf(size / 2);
-const hundred = ({ size }) => range(100, (i) => keyOf((i * size) / 100));
+const hundred = ({ size }) => times(100, (i) => keyOf((i * size) / 100));
 const get = (path) => (it) => it.server.call('GET', typeof path === 'string' ? path : path(it));
 const post = (path, body) => (it, round) => it.server.call('POST', path, body(it, round));
 

@@ -12,9 +12,9 @@
 namespace tally::ranked {
 namespace {
 
-constexpr std::size_t kNodeItems = 32;  // A node is split as soon as it is full.
+constexpr std::size_t kNodeItems = 32;  // A node never stays full.
 constexpr std::size_t kSparseItems = 10;
-// A full node first shares with a neighbour this small, which keeps nodes a fifth fuller.
+// A full node first shares with a neighbour this small, which keeps nodes fuller.
 constexpr std::size_t kRoomyItems = 26;
 constexpr std::size_t kLanes = 32;
 constexpr std::size_t kMaxLevels = 12;
