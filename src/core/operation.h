@@ -178,7 +178,7 @@ struct IndexOf {
   bool descending = true;
 };
 
-// `detail` is a History with every day from `from` to `to`. Default: the last 30 days.
+// `key`, `existed` and a History with every day from `from` to `to`. Default: the last 30 days.
 struct ReadHistory {
   OptionalText key;  // Without it, the total's.
   std::optional<absl::CivilDay> from;

@@ -49,8 +49,7 @@ void Planner::Start(std::span<Request* const> requests, Part part) {
   indexes_.clear();
   for (Request* request : requests) {
     for (std::uint32_t i = 0; i < request->operations.size(); ++i) {
-      const bool is_query = StageOf(request->operations[i]) == Stage::kQuery;
-      if (is_query == (part == Part::kQueries) && request->results[i].status.ok()) {
+      if (PartOf(request->operations[i]) == part && request->results[i].status.ok()) {
         indexes_.push_back(i);
       }
     }

@@ -13,6 +13,9 @@ namespace tally {
 class Planner {
  public:
   enum class Part : std::uint8_t { kAllButQueries, kQueries };
+  static Part PartOf(const Operation& operation) {
+    return StageOf(operation) == Stage::kQuery ? Part::kQueries : Part::kAllButQueries;
+  }
 
   // Takes on that part of each request, less the operations that have already failed.
   void Start(std::span<Request* const> requests, Part part);

@@ -90,6 +90,7 @@ absl::Status Apply(Step& step, const ReadHistory& read) {
     Result one;
     TALLY_RETURN_IF_ERROR(ReadSpan(step, {Window::Unit::kDay, day}, key, one));
     history.push_back({day, one.count});
+    step.result.existed = step.result.existed || one.existed;
   }
   step.result.detail = std::make_unique<Detail>(std::move(history));
   return absl::OkStatus();

@@ -1,8 +1,10 @@
-// What counts as printable text.
+// What counts as printable text, and as an integer.
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace tally {
@@ -16,5 +18,13 @@ struct Character {
 
 // The first UTF-8 character of a text that is not empty.
 Character FirstCharacter(std::string_view text);
+
+// Digits, perhaps after a minus sign, and nothing else.
+inline std::optional<std::int64_t> FromDigits(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
+}
 
 }  // namespace tally

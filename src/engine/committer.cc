@@ -28,14 +28,14 @@ Committer::Committer(Store& store, Catalog& catalog, RateLimiter& limiter, Stati
 bool Committer::Commit(std::span<Request* const> requests, KnownBoards& boards) {
   planner_.Start(requests, Planner::Part::kAllButQueries);
   if (planner_.operations() == 0) return false;
-  divisible_ = requests.size() > 1;
-  const absl::Status status = Settle(boards);
+  const bool divisible = requests.size() > 1;
+  const absl::Status status = Settle(boards, divisible ? traits_.batch_records : SIZE_MAX);
   if (status.ok()) {
     for (const auto& [account, keys] : new_keys_) limiter_.Charge(account, keys, facts_.now);
     return true;
   }
   const ErrorCode code = CodeOf(status);
-  if (code == ErrorCode::kUnavailable || code == ErrorCode::kOutcomeUnknown || !divisible_) {
+  if (code == ErrorCode::kUnavailable || code == ErrorCode::kOutcomeUnknown || !divisible) {
     planner_.Fail(status);
     return true;
   }
@@ -47,13 +47,13 @@ bool Committer::Commit(std::span<Request* const> requests, KnownBoards& boards) 
   return true;
 }
 
-absl::Status Committer::Settle(KnownBoards& boards) {
+absl::Status Committer::Settle(KnownBoards& boards, std::size_t most_records) {
   const absl::Time start = environment_.now();
   const absl::Time deadline = start + traits_.commit_patience;
   StringSet exclusive;
   conflict_ = absl::OkStatus();
   for (int attempt = 0;; ++attempt) {
-    TALLY_ASSIGN_OR_RETURN(const Attempt end, Try(boards, exclusive, deadline));
+    TALLY_ASSIGN_OR_RETURN(const Attempt end, Try(boards, most_records, exclusive, deadline));
     if (end == Attempt::kDone) break;
     if (end == Attempt::kConflict) ++statistics_.conflicts;
     const bool at_once = end == Attempt::kLearned && attempt < 3;
@@ -69,15 +69,14 @@ absl::Status Committer::Settle(KnownBoards& boards) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Committer::Attempt> Committer::Try(KnownBoards& boards, StringSet& exclusive,
-                                                  absl::Time deadline) {
+absl::StatusOr<Committer::Attempt> Committer::Try(KnownBoards& boards, std::size_t most_records,
+                                                  StringSet& exclusive, absl::Time deadline) {
   facts_.now = environment_.now();
   randoms_.clear();
   workspace_.Start(boards, traits_.shared, planner_.operations());
   Pass();
   // Before the reads, which a store may bill.
-  if (divisible_ &&
-      workspace_.counters().size() + workspace_.marks().size() > traits_.batch_records) {
+  if (workspace_.counters().size() + workspace_.marks().size() > most_records) {
     return Error(ErrorCode::kTooLarge, "the batch has too many records");
   }
   std::vector<Claim> claims = workspace_.Claims();

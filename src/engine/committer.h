@@ -34,8 +34,9 @@ class Committer {
   // How one attempt ended: done, failed, or to be planned again.
   enum class Attempt : std::uint8_t { kDone, kConflict, kLearned };
 
-  absl::Status Settle(KnownBoards& boards);
-  absl::StatusOr<Attempt> Try(KnownBoards& boards, StringSet& exclusive, absl::Time deadline);
+  absl::Status Settle(KnownBoards& boards, std::size_t most_records);
+  absl::StatusOr<Attempt> Try(KnownBoards& boards, std::size_t most_records, StringSet& exclusive,
+                              absl::Time deadline);
   absl::StatusOr<bool> LearnBoards(const Lookup& lookup, Catalog::Ticket ticket,
                                    KnownBoards& boards);
   absl::StatusOr<Attempt> Send(Transaction& transaction, const Batch& batch, absl::Time deadline);
@@ -52,7 +53,6 @@ class Committer {
   const Hooks hooks_;
 
   Planner planner_;
-  bool divisible_ = false;  // The batch has more than one request.
   Workspace workspace_;
   Facts facts_;
   absl::Status conflict_;  // What the store said about this batch's last conflict, if anything.

@@ -12,7 +12,7 @@
 #include "engine/committer.h"
 #include "engine/gate.h"
 #include "engine/job_runner.h"
-#include "engine/queries.h"
+#include "engine/reader.h"
 #include "engine/request_queue.h"
 
 namespace tally {
@@ -147,31 +147,15 @@ class Engine::Parts {
   }
 
   void Read(RequestQueue& queue, std::size_t enough_operations) {
-    Planner planner;
-    Workspace workspace;
+    Reader reader(catalog, {store, rolling_tops_, statistics_});
     for (std::vector<Request*> group; !(group = queue.Pop(enough_operations)).empty();) {
       // Those from the writer have had their point reads.
       std::vector<Request*> unread = group;
       std::erase_if(unread, [](const Request* request) { return !request->results.empty(); });
-      const Known known = Admit(group);
-      const Facts facts{.now = options.environment.now()};
-      const auto read = [&](std::span<Request* const> requests, Planner::Part part) {
-        planner.Start(requests, part);
-        workspace.Start(known.boards, /*verify=*/false, planner.operations());
-        for (planner.Pass(workspace, facts); !workspace.complete();
-             planner.Pass(workspace, facts)) {
-          if (const absl::Status status = store.Read(workspace.Ask()); !status.ok()) {
-            return planner.Fail(status);
-          }
-        }
-      };
-      if (!unread.empty()) read(unread, Planner::Part::kAllButQueries);
-      if (&queue == &queries_) {
-        read(group, Planner::Part::kQueries);
-        for (Request* request : group) {
-          RunQueries({store, rolling_tops_, statistics_}, known.boards, facts.now, *request);
-        }
-      }
+      Known known = Admit(group);
+      const absl::Time now = options.environment.now();
+      reader.Read(unread, Planner::Part::kAllButQueries, known.boards, now);
+      if (&queue == &queries_) reader.Read(group, Planner::Part::kQueries, known.boards, now);
       Answer(group);
     }
   }

@@ -1,8 +1,7 @@
 #include "http/arguments.h"
 
-#include <charconv>
-
 #include "core/key.h"
+#include "core/text.h"
 
 namespace tally::http {
 namespace {
@@ -58,11 +57,7 @@ std::optional<std::int64_t> Fields::IntegerIfAny(std::string_view name) {
   if (value == nullptr) return std::nullopt;
   if (value->kind == Kind::kInteger) return value->number;
   if (value->kind == Kind::kParameter) {
-    std::int64_t number = 0;
-    const char* begin = value->text.data();
-    const char* end = begin + value->text.size();
-    const auto [stop, error] = std::from_chars(begin, end, number);
-    if (error == std::errc() && stop == end) return number;
+    if (const std::optional<std::int64_t> number = FromDigits(value->text)) return number;
   }
   if (value->kind == Kind::kHugeNumber) {
     Reject(name, "is out of range: it must fit a signed 64-bit integer");

@@ -1,21 +1,14 @@
 #include "resp/numbers.h"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <string>
 
+#include "core/text.h"
 #include "resp/parser.h"
 
 namespace tally::resp {
 namespace {
-
-std::optional<std::int64_t> FromDigits(std::string_view text) {
-  std::int64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 // Takes one of `letters` from the front of `text`, and gives it or 0.
 char TakeOneOf(std::string_view& text, std::string_view letters) {

@@ -154,7 +154,8 @@ class Store {
   virtual std::unique_ptr<Transaction> Begin(std::span<const Claim> claims) = 0;
 
   // Counters and marks show this server's commits at once. On Google's stores, rankings and
-  // summaries may follow a moment later.
+  // summaries may follow a moment later. A batch that changes a kKey mark shows whole or not at
+  // all.
   virtual absl::Status Read(const Lookup& lookup) = 0;
   virtual absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) = 0;
   virtual absl::Status ReadPositions(const SetName& set, Ties ties,

@@ -131,6 +131,23 @@ TEST_P(StoreContract, ShowsReadersNoOlderCountAfterANewerOne) {
   }
 }
 
+TEST_P(StoreContract, ShowsAnAliasTogetherWithTheCountsThatItMoved) {
+  const MarkName alias = MarkOf(MarkKind::kKey, likes_, "a");
+  const std::jthread reader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && !HasFailure()) {
+      CounterRead counter = {.key = "a"};
+      MarkRead mark = {.name = alias};
+      Must(store().Read({.sets = {&likes_, 1}, .counters = {&counter, 1}, .marks = {&mark, 1}}));
+      EXPECT_EQ(mark.mark.value_or(Mark{"0"}).value, fmt::format("{}", counter.count));
+    }
+  });
+  for (int i = 1; i <= GetParam().random_batches / 2; ++i) {
+    Apply({.counters = {{likes_, "a", 1}},
+           .marks = {{alias, Mark{fmt::format("{}", i)}}},
+           .exclusive = true});
+  }
+}
+
 TEST_P(StoreContract, AgreesWithAModelOverRandomBatches) {
   unsigned seed = std::random_device()();
   if (const char* given = std::getenv("TALLY_SEED")) {

@@ -150,6 +150,7 @@ Database::~Database() {
   if (failure_->can_close()) return;
   rocksdb::CancelAllBackgroundWork(db_.get(), /*wait=*/true);
   absl::IgnoreLeak(db_.release());
+  absl::IgnoreLeak(env_.release());
 }
 
 CommitResult Database::Write(const Writes& writes) {

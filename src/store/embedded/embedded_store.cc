@@ -1,5 +1,6 @@
 #include "store/embedded/embedded_store.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -8,33 +9,30 @@
 #include "store/embedded/snapshot.h"
 
 namespace tally::embedded {
-namespace {
 
-class EmbeddedTransaction final : public Transaction {
+class EmbeddedStore::OneWriter final : public Transaction {
  public:
-  EmbeddedTransaction(const Marks& marks, const SetReader& reader, Committer& committer)
-      : marks_(marks), reader_(reader), committer_(committer) {}
+  explicit OneWriter(EmbeddedStore& store) : store_(store) {}
 
   absl::Status Read(const Lookup& lookup) override {
-    TALLY_RETURN_IF_ERROR(marks_.Read(lookup.marks));
-    return reader_.Read(lookup, pins_);
+    TALLY_RETURN_IF_ERROR(store_.marks_.Read(lookup.marks));
+    return store_.reader_.Read(lookup, pins_);
   }
 
   // An unknown outcome stays unknown until the next start-up reads the disk.
   CommitResult Commit(const Batch& batch) override {
-    if (!result_) result_ = committer_.Commit(batch, std::move(pins_));
-    return *result_;
+    if (result_) return *result_;
+    const bool changes_alias = std::ranges::any_of(
+        batch.marks, [](const MarkChange& change) { return change.name.kind == MarkKind::kKey; });
+    const absl::MutexLockMaybe lock(changes_alias ? &store_.aliases_ : nullptr);
+    return result_.emplace(store_.committer_.Commit(batch, std::move(pins_)));
   }
 
  private:
-  const Marks& marks_;
-  const SetReader& reader_;
-  Committer& committer_;
+  EmbeddedStore& store_;
   std::vector<Pin> pins_;
   std::optional<CommitResult> result_;
 };
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<EmbeddedStore>> EmbeddedStore::Open(const StoreOptions& options,
                                                                    const Tuning& tuning) {
@@ -68,11 +66,12 @@ EmbeddedStore::EmbeddedStore(std::unique_ptr<Directory> directory,
       upkeep_(*database_, sets_, options.environment, tuning) {}
 
 std::unique_ptr<Transaction> EmbeddedStore::Begin(std::span<const Claim> /*claims*/) {
-  return std::make_unique<EmbeddedTransaction>(marks_, reader_, committer_);
+  return std::make_unique<OneWriter>(*this);
 }
 
 absl::Status EmbeddedStore::Read(const Lookup& lookup) {
-  return EmbeddedTransaction(marks_, reader_, committer_).Read(lookup);
+  const absl::ReaderMutexLock lock(&aliases_);
+  return OneWriter(*this).Read(lookup);
 }
 
 absl::StatusOr<Page> EmbeddedStore::ReadPage(const SetName& set, const PageQuery& query) {

@@ -2,6 +2,8 @@
 // memory, and RocksDB holds the truth. It has one writer, so no commit ever conflicts.
 #pragma once
 
+#include <absl/synchronization/mutex.h>
+
 #include <memory>
 
 #include "store/embedded/committer.h"
@@ -38,12 +40,16 @@ class EmbeddedStore final : public Store {
   absl::Status RunUpkeep() { return upkeep_.RunRound(); }
 
  private:
+  class OneWriter;
+
   EmbeddedStore(std::unique_ptr<Directory> directory, std::unique_ptr<Database> database,
                 const StoreOptions& options, const Tuning& tuning);
 
   StoreTraits traits_;
   std::unique_ptr<Directory> directory_;
   std::unique_ptr<Database> database_;
+  // A commit shows its marks before its counters. Readers wait out one that changes an alias.
+  absl::Mutex aliases_;
   Marks marks_{*database_};
   ResidentSets sets_{*database_};
   SetReader reader_{*database_, sets_};

@@ -30,12 +30,13 @@ absl::StatusOr<Pin> ResidentSets::Load(std::string_view set_key, bool even_if_em
   }
   const absl::StatusOr<Summary> header = ReadHeader(database_, set_key);
   auto set = std::make_shared<Resident>(set_key, header.value_or(Summary{}).size);
-  if (recovering_) set->counters.PauseRanking();
+  set->counters.PauseRanking();
   absl::Status status = header.status();
   status.Update(StoredSet(database_, set_key).Scan("", [&](std::string_view key, Count count) {
     set->counters.Write(key, count);
     return true;
   }));
+  if (!recovering_) set->counters.ResumeRanking();
 
   const absl::MutexLock lock(&mutex_);
   for (const auto& [key, count] : std::exchange(missed_, {})) set->counters.Write(key, count);
