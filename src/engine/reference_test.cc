@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/testing/test_server.h"
+#include "testing/runs.h"
 
 namespace tally {
 namespace {
@@ -180,10 +181,10 @@ class Reference : public testing::Test {
     }
   }
 
-  void RunHistory(int key_count, int checks, int writes_between) {
+  void RunHistory(int key_count, std::size_t checks, int writes_between) {
     keys = key_count;
     server.Do("b", ConfigureBoard{R"({"windows": ["day", "week", "month", "3d"]})"});
-    for (int check = 0; check < checks && !HasFailure(); ++check) {
+    for (std::size_t check = 0; check < checks && !HasFailure(); ++check) {
       for (int write = 0; write < writes_between; ++write) Write();
       Check();
     }

@@ -9,6 +9,7 @@ namespace tally {
 namespace {
 
 constexpr std::size_t kMaxPageEntries = 4096;
+constexpr std::size_t kPrefetchAhead = 8;
 
 // A rolling sum that overflows ranks at the limit. Reading its count gives the error.
 Count SaturatingAdd(Count a, Count b) {
@@ -20,9 +21,11 @@ void SortAndTrim(Leaders& leaders, std::size_t most) {
   std::erase_if(leaders.entries, [&](const Entry& entry) {
     return entry.count == 0 || (leaders.boundary && RanksBefore(*leaders.boundary, entry));
   });
-  std::ranges::sort(leaders.entries, RanksBefore);
+  const auto kept = static_cast<std::ptrdiff_t>(std::min(most, leaders.entries.size()));
+  std::ranges::partial_sort(leaders.entries, leaders.entries.begin() + kept, RanksBefore);
   if (leaders.entries.size() <= most) return;
   leaders.entries.resize(most);
+  leaders.entries.shrink_to_fit();
   leaders.boundary = leaders.entries.back();
 }
 
@@ -37,20 +40,18 @@ absl::Status AddMissingDays(Store& store, std::span<const SetName> days, std::sp
                             std::span<const std::uint32_t> met) {
   std::vector<CounterRead> reads;
   std::vector<Entry*> owners;
-  for (std::uint32_t day = 0; day < days.size(); ++day) {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (((met[i] >> day) & 1U) != 0) continue;
-      reads.push_back({.set = day, .key = entries[i].key});
-      owners.push_back(&entries[i]);
+  for (std::size_t next = 0; next < entries.size(); reads.clear(), owners.clear()) {
+    for (; next < entries.size() && reads.size() < kMaxPageEntries; ++next) {
+      for (std::uint32_t day = 0; day < days.size(); ++day) {
+        if (((met[next] >> day) & 1U) != 0) continue;
+        reads.push_back({.set = day, .key = entries[next].key});
+        owners.push_back(&entries[next]);
+      }
     }
-  }
-  for (std::size_t done = 0; done < reads.size(); done += kMaxPageEntries) {
-    const auto part =
-        std::span(reads).subspan(done, std::min(kMaxPageEntries, reads.size() - done));
-    TALLY_RETURN_IF_ERROR(store.Read({.sets = days, .counters = part}));
-  }
-  for (std::size_t i = 0; i < reads.size(); ++i) {
-    owners[i]->count = SaturatingAdd(owners[i]->count, reads[i].count);
+    if (!reads.empty()) TALLY_RETURN_IF_ERROR(store.Read({.sets = days, .counters = reads}));
+    for (std::size_t i = 0; i < reads.size(); ++i) {
+      owners[i]->count = SaturatingAdd(owners[i]->count, reads[i].count);
+    }
   }
   return absl::OkStatus();
 }
@@ -66,12 +67,7 @@ class Walk {
       for (std::size_t left = entries; left > 0 && (ended_ & bit) == 0;) {
         const PageQuery query{.after = reached_[day], .limit = std::min(left, kMaxPageEntries)};
         TALLY_ASSIGN_OR_RETURN(const Page page, store_.ReadPage(days_[day], query));
-        for (const Entry& entry : page.entries) {
-          if (board_.settings.hidden.contains(entry.key)) continue;
-          Partial& partial = met_[entry.key];
-          if ((partial.met & bit) != 0) continue;  // It fell while we walked.
-          partial = {SaturatingAdd(partial.sum, entry.count), partial.met | bit};
-        }
+        Meet(page.entries, bit);
         if (page.entries.size() < query.limit) ended_ |= bit;
         if (!page.entries.empty()) reached_[day] = page.entries.back();
         left -= query.limit;
@@ -84,10 +80,10 @@ class Walk {
 
   // The nth best by what has been met of it, unless a counter not yet met could outrank that.
   [[nodiscard]] std::optional<Entry> SafeBoundary(std::size_t nth) const {
+    const Count least = ended() ? std::numeric_limits<Count>::min() : Ceiling({});
     std::vector<std::pair<Count, std::string_view>> sums;
-    sums.reserve(met_.size());
     for (const auto& [key, partial] : met_) {
-      if (partial.sum != 0) sums.emplace_back(partial.sum, key);
+      if (partial.sum != 0 && partial.sum >= least) sums.emplace_back(partial.sum, key);
     }
     if (sums.size() < nth) return std::nullopt;
     const auto place = sums.begin() + static_cast<std::ptrdiff_t>(nth - 1);
@@ -96,7 +92,7 @@ class Walk {
     if (ended()) return boundary;
 
     // To reach its ceiling a counter must tie with the last entry of every day, so come after each.
-    Entry ceiling{.count = Ceiling({})};
+    Entry ceiling{.count = least};
     for (std::size_t day = 0; day < days_.size(); ++day) {
       if (Gain(day) > 0 && (ceiling.key.empty() || reached_[day]->key < ceiling.key)) {
         ceiling.key = reached_[day]->key;
@@ -119,6 +115,16 @@ class Walk {
   }
 
  private:
+  void Meet(std::span<const Entry> entries, std::uint32_t day_bit) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (i + kPrefetchAhead < entries.size()) met_.prefetch(entries[i + kPrefetchAhead].key);
+      if (board_.settings.hidden.contains(entries[i].key)) continue;
+      Partial& partial = met_[entries[i].key];
+      if ((partial.met & day_bit) != 0) continue;  // It fell while we walked.
+      partial = {SaturatingAdd(partial.sum, entries[i].count), partial.met | day_bit};
+    }
+  }
+
   // The most that a counter not met in this day can have in it.
   [[nodiscard]] Count Gain(std::size_t day) const {
     return ((ended_ >> day) & 1U) != 0 ? 0 : std::max<Count>(reached_[day]->count, 0);
@@ -149,7 +155,7 @@ absl::StatusOr<Leaders> ScanRolling(Store& store, const Board& board, std::span<
                                     std::size_t least, std::size_t most) {
   Walk walk(store, board, days);
   TALLY_RETURN_IF_ERROR(walk.Descend(most));
-  for (std::size_t depth = most;; depth *= 2) {
+  for (std::size_t depth = most;;) {
     std::optional<Entry> boundary = walk.SafeBoundary(most);
     if (boundary || walk.ended()) {
       TALLY_ASSIGN_OR_RETURN(Leaders leaders, walk.Complete(std::move(boundary)));
@@ -157,7 +163,10 @@ absl::StatusOr<Leaders> ScanRolling(Store& store, const Board& board, std::span<
       // Negative counts in the days not met may have pulled too many below the boundary.
       if (leaders.entries.size() >= least || walk.ended()) return leaders;
     }
-    TALLY_RETURN_IF_ERROR(walk.Descend(depth));
+    // Small steps overshoot little, and large ones take few round trips.
+    const std::size_t step = std::max(depth / 4, std::min(depth, kMaxPageEntries));
+    TALLY_RETURN_IF_ERROR(walk.Descend(step));
+    depth += step;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "engine/committer.h"
 #include "engine/gate.h"
 #include "engine/testing/test_server.h"
+#include "testing/runs.h"
 
 namespace tally {
 namespace {
@@ -193,7 +194,7 @@ class Simulation {
 TEST(SeveralServers, LoseNothingAndDoubleNothing) {
   spdlog::set_level(spdlog::level::err);
   const std::uint64_t first = TestSeed();
-  for (int run = 0; run < Rounds(30, 3000) && !HasFailure(); ++run) {
+  for (std::size_t run = 0; run < Rounds(30, 3000) && !HasFailure(); ++run) {
     SCOPED_TRACE(fmt::format("TALLY_SEED={}", first + run));
     Simulation(first + run).Run(40);
   }

@@ -8,6 +8,7 @@
 namespace tally::live {
 namespace {
 
+// The rest after a round that took in changes.
 constexpr std::chrono::milliseconds kRoundInterval(20);
 constexpr std::chrono::seconds kRetryInterval(1);
 // Other work gets a turn of the loop after this many subscribers.
@@ -129,7 +130,7 @@ void Hub::TakeNews() {
 }
 
 void Hub::StartRound() {
-  next_round_ = Clock::now() + kRoundInterval;
+  if (has_news_) next_round_ = Clock::now() + kRoundInterval;
   TakeNews();
   round_ = watchlist_.TakeStale();
   starting_.merge(newcomers_);

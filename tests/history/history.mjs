@@ -6,8 +6,6 @@ import { eventually, startServer } from '../support/server.mjs';
 import { AT_ONCE, finalBounds, violations } from './checker.mjs';
 import { BOARDS, Clients, KEYS, counterName } from './clients.mjs';
 
-export const soak = process.env.TALLY_SOAK === '1';
-
 const WRITERS = 12;
 const READERS = 2;
 const PATIENCE_MS = 60_000;

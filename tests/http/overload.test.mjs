@@ -3,14 +3,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { memoryCap, startServer } from '../support/server.mjs';
+import { memoryCap, soak, startServer } from '../support/server.mjs';
 import { assertError, metric, newBoard } from './support.mjs';
 
 const ITEMS = 1000;
 // A commit takes 17 such requests, so at this pace the server carries 68 a second.
 const COMMIT_INTERVAL_MS = 250;
 const REQUEST_INTERVAL_MS = 1000 / (2 * 68);
-const REFUSALS = process.env.TALLY_SOAK ? 4000 : 100;
+const REFUSALS = soak ? 4000 : 100;
 
 test('at twice the load that it can carry, it refuses the rest and counts exactly', async (t) => {
   const args = ['--commit-interval-ms', String(COMMIT_INTERVAL_MS)];

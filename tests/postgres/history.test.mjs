@@ -1,8 +1,9 @@
 // Three servers under load, while connections and the database fail.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { checkHistory, soak } from '../history/history.mjs';
+import { checkHistory } from '../history/history.mjs';
 import { skip, sql, startPgBouncer, withParts } from '../support/postgres.mjs';
+import { soak } from '../support/server.mjs';
 import { CUTS } from './proxy.mjs';
 import { ownCluster, proxyTo, replicatedPair } from './support.mjs';
 

@@ -5,11 +5,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { after, before, test } from 'node:test';
 import { freePort } from '../../bench/support/processes.mjs';
-import { adminToken, atExit, eventually, temporaryDirectory } from '../support/server.mjs';
+import { adminToken, atExit, eventually, soak, temporaryDirectory } from '../support/server.mjs';
 import { encode, openWire, startWithRedis } from './wire.mjs';
 
 const seed = Number(process.env.TALLY_SEED ?? Math.floor(Math.random() * 2 ** 31));
-const PIPELINES = process.env.TALLY_SOAK === '1' ? 30_000 : 300;
+const PIPELINES = soak ? 30_000 : 300;
 
 let state = seed;
 function below(bound) {

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { atExit, eventually } from './server.mjs';
+import { atExit, eventually, soak } from './server.mjs';
 
 const jar =
   process.env.FIRESTORE_EMULATOR_JAR ??
@@ -55,7 +55,7 @@ export const backends = modes.map((name) => ({
   name,
   skip,
   async start() {
-    const { host, stop } = await startEmulator(name);
+    const { host, stop } = await startEmulator(name, { optimised: soak });
     const fresh = async () => ({
       store: `${name}://${newProject()}`,
       env: { [emulatorVariable(name)]: host },

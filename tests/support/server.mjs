@@ -12,6 +12,8 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const binary = process.env.TALLY_TEST_BINARY ?? join(root, 'build/tally');
 export const adminToken = 'an-admin-token-for-tests';
+// Tests then go on for much longer.
+export const soak = process.env.TALLY_SOAK === '1';
 
 // A `prefix` under which a server cannot allocate over 1 GiB, threads' stacks included. A sanitizer
 // needs far more for itself.

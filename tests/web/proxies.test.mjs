@@ -7,11 +7,17 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { adminToken, atExit, root, startServer, temporaryDirectory } from '../support/server.mjs';
+import {
+  adminToken,
+  atExit,
+  root,
+  soak,
+  startServer,
+  temporaryDirectory,
+} from '../support/server.mjs';
 import { launch, shows, soon, visitor } from './browser.mjs';
 import { counts, PUBLIC, startSite } from './site.mjs';
 
-const soak = process.env.TALLY_SOAK == '1';
 const manual = readFileSync(join(root, 'docs/proxies.md'), 'utf8');
 const blocks = (language) =>
   [...manual.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map(([, text]) => text);

@@ -1,17 +1,6 @@
 #include "engine/testing/test_server.h"
 
-#include <cstdlib>
-
 namespace tally {
-
-std::uint64_t TestSeed() {
-  const char* given = std::getenv("TALLY_SEED");
-  const std::uint64_t seed = given != nullptr ? std::stoull(given) : std::random_device()();
-  fmt::print("TALLY_SEED={}\n", seed);
-  return seed;
-}
-
-int Rounds(int quick, int soak) { return std::getenv("TALLY_SOAK") != nullptr ? soak : quick; }
 
 Environment TestWorld::environment() {
   return {.now = [this] { return now(); },

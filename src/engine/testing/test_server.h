@@ -15,11 +15,6 @@ namespace tally {
 
 inline constexpr const char* kTestAdminToken = "admin";
 
-// TALLY_SEED, or a new one. Either way it is printed.
-std::uint64_t TestSeed();
-// The second under TALLY_SOAK=1.
-int Rounds(int quick, int soak);
-
 // A database, and the time on all its servers: at first noon on Monday 2026-10-19, UTC.
 class TestWorld {
  public:

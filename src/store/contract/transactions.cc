@@ -1,15 +1,13 @@
 // Transactions: alone, beside readers, against another server's, and at random.
-#include <absl/strings/numbers.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <future>
 #include <random>
 #include <thread>
 
 #include "store/contract/contract.h"
 #include "store/contract/reads.h"
+#include "testing/runs.h"
 
 namespace tally::contract {
 namespace {
@@ -149,15 +147,9 @@ TEST_P(StoreContract, ShowsAnAliasTogetherWithTheCountsThatItMoved) {
 }
 
 TEST_P(StoreContract, AgreesWithAModelOverRandomBatches) {
-  unsigned seed = std::random_device()();
-  if (const char* given = std::getenv("TALLY_SEED")) {
-    ASSERT_TRUE(absl::SimpleAtoi(given, &seed));
-  }
-  SCOPED_TRACE(fmt::format("TALLY_SEED={}", seed));
-  std::mt19937 random(seed);
+  std::mt19937 random(TestSeed());
   std::vector<SetName> boards = {likes_, views_};
-  const int rounds = std::getenv("TALLY_SOAK") == nullptr ? 3 : 150;
-  for (int round = 0; round < rounds && !HasFailure(); ++round) {
+  for (std::size_t round = 0; round < Rounds(3, 150) && !HasFailure(); ++round) {
     const std::unique_ptr<Store> other = store().traits().shared ? Open() : nullptr;
     for (int i = 0; i < GetParam().random_batches / 3; ++i) {
       const Edit edit = RandomEdit(random, boards);

@@ -1,5 +1,11 @@
-pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET GLOBAL rocksdb)
+find_package(RocksDB CONFIG REQUIRED)
+# The static library starts and runs faster. ThreadSanitizer can ignore only a shared one.
+if(TALLY_SANITIZE)
+  set(rocksdb RocksDB::rocksdb-shared)
+else()
+  set(rocksdb RocksDB::rocksdb)
+endif()
 tally_library(embedded
-  LIBS tally_ranked tally_store absl::btree absl::leak_check absl::synchronization
-       PkgConfig::rocksdb Threads::Threads
+  LIBS tally_ranked tally_store absl::btree absl::leak_check absl::synchronization ${rocksdb}
+       Threads::Threads
   TEST_LIBS tally_contract tally_embedded_testing)

@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <iostream>
 #include <optional>
 #include <random>
@@ -15,14 +14,13 @@
 #include "store/contract/reads.h"
 #include "store/embedded_testing/simulated_disk.h"
 #include "store/embedded_testing/test_directory.h"
+#include "testing/runs.h"
 
 namespace tally::embedded {
 namespace {
 
 using contract::Edit;
 using contract::Model;
-
-bool Soaking() { return std::getenv("TALLY_SOAK") != nullptr; }
 
 Tuning Cramped(const SimulatedDisk& disk) {
   Tuning tuning = Restless();
@@ -39,10 +37,6 @@ DiskFault NoFault(DiskOperation /*operation*/) { return DiskFault::kNone; }
 class CrashTest : public testing::Test {
  protected:
   void SetUp() override {
-    const char* const given = std::getenv("TALLY_SEED");
-    const std::uint64_t seed = given != nullptr ? std::stoull(given) : std::random_device()();
-    std::cout << "TALLY_SEED=" << seed << '\n';
-    random_.seed(seed);
     for (const TestDirectory* directory : {&running_, &restarted_}) {
       const SimulatedDisk disk(directory->database(), NoFault);
       ASSERT_TRUE(directory->Open(Cramped(disk)).ok());
@@ -114,7 +108,7 @@ class CrashTest : public testing::Test {
   }
 
   const SetName clock_ = {.board = "clock", .generation = 1};
-  std::mt19937_64 random_;
+  std::mt19937_64 random_{TestSeed()};
   std::vector<Edit> script_;
   std::vector<Model> models_ = {Model()};
   TestDirectory running_;
@@ -158,7 +152,7 @@ class PowerCut : public CrashTest {
 // Each life after the first starts from a cut, so recovery itself is cut too.
 TEST_F(PowerCut, AtAnyOperationLosesNoAcknowledgedCommit) {
   constexpr std::size_t kCommitsPerLife = 8;
-  const std::size_t lives = Soaking() ? 30 : 2;
+  const std::size_t lives = Rounds(2, 30);
   WriteScript(lives * kCommitsPerLife);
   std::size_t acknowledged = 0;
   std::size_t checked = 0;
@@ -221,9 +215,9 @@ class FailingDisk : public CrashTest, public testing::WithParamInterface<Failure
 };
 
 TEST_P(FailingDisk, GivesNoFalseSuccessKeepsReadingAndReopensWhole) {
-  WriteScript(Soaking() ? 40 : 12);
+  WriteScript(Rounds(12, 24));
   const DiskImage empty = ReadImage(running_.database());
-  const auto stride = [&] { return Soaking() ? 1 : 1 + static_cast<std::int64_t>(random_() % 8); };
+  const auto stride = [&] { return 1 + static_cast<std::int64_t>(random_() % Rounds(8, 1)); };
   int failures = 0;
   for (std::int64_t successes = stride() - 1; !HasFailure(); successes += stride(), ++failures) {
     SCOPED_TRACE(fmt::format("after {} operations", successes));

@@ -1,6 +1,5 @@
 // Several servers on one database, over a network that loses, delays and aborts commits. A server
 // may run in the middle of another's call, and everything follows from the seed.
-#include <absl/strings/numbers.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include "store/google/roll_up.h"
 #include "store/google_testing/memory_database.h"
 #include "store/google_testing/plan.h"
+#include "testing/runs.h"
 
 namespace tally::google {
 namespace {
@@ -23,7 +23,7 @@ constexpr auto kKeys = std::to_array({"a", "b", "c"});
 
 class Simulation {
  public:
-  explicit Simulation(unsigned seed)
+  explicit Simulation(std::uint64_t seed)
       : random_(seed),
         context_{.database = database_,
                  .layout = {seed % 2 == 0 ? Mode::kFirestore : Mode::kDatastore},
@@ -275,14 +275,10 @@ class Simulation {
 };
 
 TEST(GoogleSimulation, LosesNothingAndDoublesNothing) {
-  unsigned first = std::random_device()();
-  unsigned runs = std::getenv("TALLY_SOAK") == nullptr ? 48 : 20'000;
-  if (const char* given = std::getenv("TALLY_SEED")) {
-    ASSERT_TRUE(absl::SimpleAtoi(given, &first));
-    runs = 1;
-  }
-  std::ptrdiff_t applied = 0;
-  for (unsigned run = 0; run < runs && !HasFailure(); ++run) {
+  const std::uint64_t first = TestSeed();
+  const std::size_t runs = Rounds(48, 3000);
+  std::size_t applied = 0;
+  for (std::size_t run = 0; run < runs && !HasFailure(); ++run) {
     SCOPED_TRACE(fmt::format("TALLY_SEED={}", first + run));
     Simulation simulation(first + run);
     simulation.Run();

@@ -3,14 +3,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
-#include <iostream>
 #include <limits>
 #include <map>
 #include <random>
 #include <string>
 #include <vector>
+
+#include "testing/runs.h"
 
 namespace tally::ranked {
 namespace {
@@ -46,13 +46,6 @@ std::string Nested(Random& random, std::size_t /*step*/) {
 
 class RankedSetAgainstModel : public testing::TestWithParam<Load> {
  protected:
-  void SetUp() override {
-    const char* const given = std::getenv("TALLY_SEED");
-    const std::uint64_t seed = given != nullptr ? std::stoull(given) : std::random_device()();
-    std::cout << "TALLY_SEED=" << seed << '\n';
-    random_.seed(seed);
-  }
-
   std::vector<CounterRead> Read(const std::vector<std::string>& keys) {
     std::vector<CounterRead> reads;
     reads.reserve(keys.size());
@@ -171,7 +164,7 @@ class RankedSetAgainstModel : public testing::TestWithParam<Load> {
     return a.count != b.count ? a.count > b.count : a.key > b.key;
   }
 
-  Random random_;
+  Random random_{TestSeed()};
   std::size_t step_ = 0;
   RankedSet set_;
   std::map<std::string, Count> model_;
@@ -179,9 +172,8 @@ class RankedSetAgainstModel : public testing::TestWithParam<Load> {
 };
 
 TEST_P(RankedSetAgainstModel, AgreesAsItGrowsAndShrinks) {
-  const bool soak = std::getenv("TALLY_SOAK") != nullptr;
-  for (int round = 0; round < (soak ? 20 : 1) && !HasFailure(); ++round) {
-    for (const std::size_t writes : {30, 1000, soak ? 100000 : 14000}) {
+  for (std::size_t round = 0; round < Rounds(1, 20) && !HasFailure(); ++round) {
+    for (const std::size_t writes : {std::size_t{30}, std::size_t{1000}, Rounds(14'000, 100'000)}) {
       Grow(writes);
       Verify();
     }
