@@ -39,6 +39,7 @@ need_node_modules() {
 need_test_packages() {
   install_packages caddy chromium curl fonts-dejavu-core nginx pgbouncer postgresql python3-redis \
     redis-server redis-tools
+  command -v java >/dev/null || install_packages default-jre-headless
   need_node_modules
 }
 

@@ -18,6 +18,8 @@
 namespace tally::embedded {
 namespace {
 
+constexpr std::size_t kVerifiedBytesAtOnce = std::size_t{1} << 20U;
+
 std::string_view ViewOf(const rocksdb::Slice& slice) { return {slice.data(), slice.size()}; }
 
 absl::Status Checked(const rocksdb::Status& status) {
@@ -136,6 +138,10 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& 
       Checked(rocksdb::DB::Open(shared, options.path, FamilyOptions(options), &handles, &db)));
   database->db_.reset(db);
   std::ranges::copy(handles, database->handles_.begin());
+  // Recovery reads few of the marks, and damage is best found while a backup is still recent.
+  rocksdb::ReadOptions whole_files;
+  whole_files.readahead_size = kVerifiedBytesAtOnce;
+  TALLY_RETURN_IF_ERROR(Checked(db->VerifyChecksum(whole_files)));
   return database;
 }
 

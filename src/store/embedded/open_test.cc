@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -143,9 +144,15 @@ TEST_F(Opening, NamesALogWhoseLastCommitIsDamagedAfterACleanStop) {
 
 TEST_F(Opening, NamesADamagedTableOrManifest) {
   CommitSome();
+  const MarkName gift = contract::MarkOf(MarkKind::kGift, likes_, "key", "user");
+  Must(contract::Commit(*directory_.Open().value(), {.marks = {{gift, Mark{"a like"}}}}));
   EXPECT_EQ(Total(), kCommits);
   const DiskImage image = ReadImage(directory_.database());
-  for (const std::string& name : {Named(image, ".sst"), Named(image, "MANIFEST")}) {
+  const auto marks = std::ranges::find_if(image, [](const auto& file) {
+    return file.first.ends_with(".sst") && file.second.find("a like") != std::string::npos;
+  });
+  ASSERT_NE(marks, image.end());
+  for (const std::string& name : {Named(image, ".sst"), marks->first, Named(image, "MANIFEST")}) {
     DiskImage damaged = image;
     damaged.at(name).at(20) ^= 1;
     WriteImage(damaged, directory_.database());
