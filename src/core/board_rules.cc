@@ -63,8 +63,10 @@ absl::Status Apply(Step& step, const ConfigureBoard& configure) {
 
 absl::Status Apply(Step& step, const ReadBoard& /*read*/) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
+  const Summary summary = AllTimeSummary(step);
+  step.result.existed = summary.size > 0;
   step.result.detail = std::make_unique<Detail>(
-      BoardInfo{step.board().name, AllTimeSummary(step), SettingsToJson(step.settings())});
+      BoardInfo{step.board().name, summary, SettingsToJson(step.settings())});
   return absl::OkStatus();
 }
 

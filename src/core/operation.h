@@ -125,9 +125,10 @@ struct FinishJob {
   std::uint64_t job = 0;
 };
 
-// Point reads. Each sees the writes before it in its request, and none after.
+// Point reads. Each sees the writes before it in its request, and none after. In the result of a
+// point read or a query, `existed` says whether it found a counter.
 
-// `key`, `count`, `existed` and, with a user, `mine`.
+// `key`, `count` and, with a user, `mine`.
 struct ReadCount {
   std::string_view key;
   OptionalText user;
@@ -157,7 +158,7 @@ struct Top {
   std::string_view cursor;
 };
 
-// `key`, `count`, `existed`, `position` (its rank, from 1; 0 if it has none) and a Ranking.
+// `key`, `count`, `position` (its rank, from 1; 0 if it has none) and a Ranking.
 struct Rank {
   std::string_view key;
   WindowAt window;
@@ -172,13 +173,13 @@ struct Range {
   bool descending = true;
 };
 
-// `existed`, `count` and `position`: its index from 0.
+// `count` and `position`: its index from 0.
 struct IndexOf {
   std::string_view key;
   bool descending = true;
 };
 
-// `key`, `existed` and a History with every day from `from` to `to`. Default: the last 30 days.
+// `key` and a History with every day from `from` to `to`. Default: the last 30 days.
 struct ReadHistory {
   OptionalText key;  // Without it, the total's.
   std::optional<absl::CivilDay> from;

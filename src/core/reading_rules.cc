@@ -27,6 +27,7 @@ absl::Status ReadSpan(Step& step, const Span& span, OptionalText key, Result& re
     } else {
       const Summary summary = counters.SummaryOf(set);
       count = summary.total;
+      result.existed = result.existed || summary.size > 0;
       result.position = span.days == 1 ? summary.size : 0;
     }
     const std::optional<Count> sum = CheckedAdd(result.count, count);
@@ -34,10 +35,6 @@ absl::Status ReadSpan(Step& step, const Span& span, OptionalText key, Result& re
     result.count = *sum;
   }
   return absl::OkStatus();
-}
-
-void ReadSize(Step& step) {
-  step.result.position = step.counters().SummaryOf(step.workspace.AllTimeSet(step.board_id)).size;
 }
 
 }  // namespace
@@ -111,7 +108,7 @@ absl::Status Apply(Step& step, const Rank& rank) {
 
 absl::Status Apply(Step& step, const Range& /*range*/) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
-  ReadSize(step);
+  step.result.position = step.counters().SummaryOf(step.workspace.AllTimeSet(step.board_id)).size;
   return absl::OkStatus();
 }
 
@@ -119,7 +116,6 @@ absl::Status Apply(Step& step, const IndexOf& index) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());
   TALLY_ASSIGN_OR_RETURN(const Target target, step.Resolve(index.key));
   step.result.key = target.key;
-  if (!index.descending) ReadSize(step);
   return absl::OkStatus();
 }
 

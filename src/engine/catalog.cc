@@ -114,11 +114,21 @@ Catalog::Ticket Catalog::TakeTicket() {
   return {++tickets_, environment_.now()};
 }
 
-absl::StatusOr<BoardPtr> Catalog::Observe(const MarkRead& read, Ticket ticket) {
-  const std::lock_guard lock(mutex_);
-  const Entry entry = Note(read.name, read.mark, ticket);
-  TALLY_RETURN_IF_ERROR(entry.damage);
-  return entry.board;
+absl::StatusOr<bool> Catalog::Learn(std::span<const MarkRead> reads, Ticket ticket,
+                                    KnownBoards& boards) {
+  bool learned = false;
+  for (const MarkRead& read : reads) {
+    if (read.name.kind != MarkKind::kBoard) continue;
+    const std::lock_guard lock(mutex_);
+    const Entry entry = Note(read.name, read.mark, ticket);
+    TALLY_RETURN_IF_ERROR(entry.damage);
+    const BoardPtr& actual = entry.board;
+    BoardPtr& assumed = boards.at(read.name.board);
+    if (actual && assumed ? actual->record == assumed->record : actual == assumed) continue;
+    assumed = actual;
+    learned = true;
+  }
+  return learned;
 }
 
 void Catalog::OnCommit(const Batch& batch) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string_view>
 
 #include "core/environment.h"
@@ -42,8 +43,8 @@ class Catalog {
     absl::Time time;
   };
   Ticket TakeTicket();
-  // Notes a board's mark as a transaction has read it.
-  absl::StatusOr<BoardPtr> Observe(const MarkRead& read, Ticket ticket);
+  // Notes the boards among marks just read. Corrects `boards`, and gives whether it had to.
+  absl::StatusOr<bool> Learn(std::span<const MarkRead> reads, Ticket ticket, KnownBoards& boards);
   void OnCommit(const Batch& batch);
   // Makes the next use read it again. The empty name stands for all tokens.
   void Expire(std::string_view board);

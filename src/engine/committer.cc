@@ -88,7 +88,7 @@ absl::StatusOr<Committer::Attempt> Committer::Try(KnownBoards& boards, std::size
     const Lookup lookup = workspace_.Ask();
     TALLY_RETURN_IF_ERROR(transaction->Read(lookup));
     if (traits_.shared) {
-      TALLY_ASSIGN_OR_RETURN(const bool learned, LearnBoards(lookup, ticket, boards));
+      TALLY_ASSIGN_OR_RETURN(const bool learned, catalog_.Learn(lookup.marks, ticket, boards));
       if (learned) return Attempt::kLearned;
     }
     Pass();
@@ -106,20 +106,6 @@ absl::StatusOr<Committer::Attempt> Committer::Try(KnownBoards& boards, std::size
     if (exclusive.size() > before) return Attempt::kLearned;
   }
   return Send(*transaction, batch, deadline);
-}
-
-absl::StatusOr<bool> Committer::LearnBoards(const Lookup& lookup, Catalog::Ticket ticket,
-                                            KnownBoards& boards) {
-  bool learned = false;
-  for (const MarkRead& read : lookup.marks) {
-    if (read.name.kind != MarkKind::kBoard) continue;
-    TALLY_ASSIGN_OR_RETURN(BoardPtr actual, catalog_.Observe(read, ticket));
-    BoardPtr& assumed = boards.at(read.name.board);
-    if (actual && assumed ? actual->record == assumed->record : actual == assumed) continue;
-    assumed = std::move(actual);
-    learned = true;
-  }
-  return learned;
 }
 
 absl::StatusOr<Committer::Attempt> Committer::Send(Transaction& transaction, const Batch& batch,

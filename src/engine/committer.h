@@ -37,8 +37,6 @@ class Committer {
   absl::Status Settle(KnownBoards& boards, std::size_t most_records);
   absl::StatusOr<Attempt> Try(KnownBoards& boards, std::size_t most_records, StringSet& exclusive,
                               absl::Time deadline);
-  absl::StatusOr<bool> LearnBoards(const Lookup& lookup, Catalog::Ticket ticket,
-                                   KnownBoards& boards);
   absl::StatusOr<Attempt> Send(Transaction& transaction, const Batch& batch, absl::Time deadline);
   void Pass();
   bool BackOff(int attempt, absl::Time deadline);

@@ -1,6 +1,7 @@
 #include "engine/queries.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/access.h"
 #include "core/key.h"
@@ -71,49 +72,60 @@ class RequestQueries {
     return GivePage(std::move(items), MostItems(), result);
   }
 
-  absl::Status Run(const Range& range, Result& result) {
-    VisibleRanking set = Ranked({});
-    const std::int64_t stored_size = result.position;
-    TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(stored_size));
-    const std::int64_t start =
-        range.start < 0 ? std::max<std::int64_t>(size + range.start, 0) : range.start;
-    const std::int64_t stop = range.stop < 0 ? size + range.stop : std::min(range.stop, size - 1);
-    Ranking ranking;
-    if (start <= stop) {
-      const auto length = static_cast<std::size_t>(stop - start) + 1;
-      if (range_items_ + length > kMaxRangeItems) {
-        return Error(ErrorCode::kInvalid, "{} counters asked for; read at most {} at a time",
-                     range_items_ + length, kMaxRangeItems);
-      }
-      range_items_ += length;
-      TALLY_ASSIGN_OR_RETURN(auto entries, set.Slice(start, length, range.descending, stored_size));
-      ranking.items = WithoutRanks(std::move(entries));
-    }
-    result.detail = std::make_unique<Detail>(std::move(ranking));
+  absl::Status Run(Range range, Result& result) {
+    // The far end is the start of the other order, and nothing need be skipped to reach it.
+    const bool mirrored = range.start < 0 && range.stop < 0;
+    if (mirrored) range = {-(range.stop + 1), -(range.start + 1), !range.descending};
+    TALLY_ASSIGN_OR_RETURN(std::vector<Entry> entries, ReadRange(range, result.position));
+    if (mirrored) std::ranges::reverse(entries);
+    range_items_ += entries.size();
+    result.existed = !entries.empty();
+    result.detail = std::make_unique<Detail>(Ranking{WithoutRanks(std::move(entries))});
     return absl::OkStatus();
   }
 
-  // Takes the following look-ups on the same board along, since a store answers many faster.
-  absl::Status Run(const IndexOf& /*first*/, Result& /*result*/) {
-    const std::size_t first = index_;
+  absl::StatusOr<std::vector<Entry>> ReadRange(const Range& range, std::int64_t stored_size) {
+    VisibleRanking set = Ranked({});
+    TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(stored_size));
+    const std::int64_t start =
+        range.start < 0 ? std::max<std::int64_t>(size + range.start, 0) : range.start;
+    // The set may grow before it is read, so its end is left open.
+    const std::int64_t stop = range.stop == -1 ? std::numeric_limits<std::int64_t>::max()
+                              : range.stop < 0 ? size + range.stop
+                                               : range.stop;
+    if (start > stop || start >= size) return std::vector<Entry>();
+    const auto expected = static_cast<std::size_t>(std::min(stop, size - 1) - start) + 1;
+    const std::size_t room = kMaxRangeItems - range_items_;
+    if (expected > room) {
+      return Error(ErrorCode::kInvalid, "{} counters asked for; read at most {} at a time",
+                   range_items_ + expected, kMaxRangeItems);
+    }
+    const std::size_t wanted = static_cast<std::size_t>(stop - start) + 1;
+    return set.Slice(start, std::min(wanted, room), range.descending);
+  }
+
+  // Takes the following look-ups of the same kind along, since a store answers many faster.
+  absl::Status Run(const IndexOf& first, Result& /*result*/) {
+    const std::span results = std::span(request_.results).subspan(index_);
     std::vector<PositionRead> positions;
-    for (std::size_t i = first; i < request_.operations.size(); ++i) {
-      const Operation& operation = request_.operations[i];
-      if (!std::holds_alternative<IndexOf>(operation.action) || operation.board != board_->name ||
-          !request_.results[i].status.ok()) {
+    for (const Operation& operation : std::span(request_.operations).subspan(index_)) {
+      const auto* const next = std::get_if<IndexOf>(&operation.action);
+      const Result& result = results[positions.size()];
+      if (next == nullptr || next->descending != first.descending ||
+          operation.board != board_->name || !result.status.ok()) {
         break;
       }
-      positions.push_back({.key = request_.results[i].key});
+      positions.push_back({.key = result.key});
     }
     index_ += positions.size() - 1;
-    VisibleRanking set = Ranked({});
-    absl::Status status = set.Indexes(positions);
+    absl::Status status = Ranked({}).Indexes(positions, first.descending);
     for (std::size_t i = 0; i < positions.size(); ++i) {
-      const bool descending = std::get<IndexOf>(request_.operations[first + i].action).descending;
-      Result& result = request_.results[first + i];
-      result.status = status.ok() ? GiveIndex(set, positions[i], descending, result) : status;
+      results[i].status = status;
+      results[i].existed = positions[i].exists;
+      results[i].count = positions[i].count;
+      results[i].position = positions[i].ahead;
     }
-    return request_.results[first].status;
+    return status;
   }
 
   absl::Status Run(const ListCounters& list, Result& result) {
@@ -163,19 +175,6 @@ class RequestQueries {
     return absl::OkStatus();
   }
 
-  static absl::Status GiveIndex(VisibleRanking& set, const PositionRead& position, bool descending,
-                                Result& result) {
-    std::int64_t index = position.ahead;
-    if (!descending) {
-      TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(result.position));
-      index = std::max<std::int64_t>(size - 1 - index, 0);
-    }
-    result.existed = position.exists;
-    result.count = position.count;
-    result.position = index;
-    return absl::OkStatus();
-  }
-
   // More items than the limit mean that a page follows.
   absl::Status GivePage(std::vector<RankedItem> items, std::size_t limit, Result& result) {
     Ranking page;
@@ -194,6 +193,7 @@ class RequestQueries {
         if (titles[i].mark) items[i].title = std::move(titles[i].mark->value);
       }
     }
+    result.existed = !items.empty();
     page.items = std::move(items);
     return Give<Ranking>(std::move(page), result);
   }

@@ -1,13 +1,27 @@
 #include "engine/reader.h"
 
+#include <algorithm>
 #include <vector>
 
+#include "core/marks.h"
+
 namespace tally {
+namespace {
+
+// Each further one takes another merge or refill in the middle of the one before.
+constexpr int kMaxReadAttempts = 100;
+
+bool IsAlias(const MarkRead& read) {
+  return read.name.kind == MarkKind::kKey && read.mark &&
+         !DecodeKeyState(read.mark->value).alias.empty();
+}
+
+}  // namespace
 
 void Reader::Read(std::span<Request* const> requests, Planner::Part part, KnownBoards& boards,
                   absl::Time now) {
   if (requests.empty()) return;
-  for (bool again = true; again;) {
+  for (int attempt = 0; attempt < kMaxReadAttempts; ++attempt) {
     planner_.Start(requests, part);
     if (const absl::Status status = RunRules(boards, now); !status.ok()) {
       return planner_.Fail(status);
@@ -15,10 +29,12 @@ void Reader::Read(std::span<Request* const> requests, Planner::Part part, KnownB
     if (part == Planner::Part::kQueries) {
       for (Request* request : requests) RunQueries(sources_, boards, now, *request);
     }
-    const absl::StatusOr<bool> learned = LearnOfAliases(requests, part, boards);
-    if (!learned.ok()) return planner_.Fail(learned.status());
-    again = *learned;
+    const absl::StatusOr<bool> outdated = Outdated(requests, part, boards);
+    if (!outdated.ok()) return planner_.Fail(outdated.status());
+    if (!*outdated) return;
   }
+  planner_.Fail(
+      Error(ErrorCode::kUnavailable, "the board kept changing under this read; try again"));
 }
 
 absl::Status Reader::RunRules(const KnownBoards& boards, absl::Time now) {
@@ -30,35 +46,37 @@ absl::Status Reader::RunRules(const KnownBoards& boards, absl::Time now) {
   return absl::OkStatus();
 }
 
-// The rules look for no aliases on a board that has never had one. Its first merge may have come
-// since the board was cached, and would make the merged key read as 0.
-absl::StatusOr<bool> Reader::LearnOfAliases(std::span<Request* const> requests, Planner::Part part,
-                                            KnownBoards& boards) {
-  absl::flat_hash_set<std::string_view, StringHash> doubted;
+// A board may have been refilled or had its first merge since it was cached, and a query's key may
+// have been merged since the rules followed it. Each hides counters, so a read that found nothing
+// stands only if none of this has happened.
+absl::StatusOr<bool> Reader::Outdated(std::span<Request* const> requests, Planner::Part part,
+                                      KnownBoards& boards) {
+  absl::flat_hash_set<std::string_view, StringHash> doubted_boards;
+  absl::flat_hash_set<MarkName> doubted_keys;
   for (const Request* request : requests) {
     for (std::size_t i = 0; i < request->results.size(); ++i) {
       const Result& result = request->results[i];
-      if (result.existed || result.key.empty() || !result.status.ok()) continue;
       const Operation& operation = request->operations[i];
-      if (Planner::PartOf(operation) == part && !boards.at(operation.board)->features.key_marks) {
-        doubted.insert(operation.board);
+      if (result.existed || !result.status.ok() || Planner::PartOf(operation) != part ||
+          operation.board.empty() || std::holds_alternative<Authorize>(operation.action)) {
+        continue;
+      }
+      doubted_boards.insert(operation.board);
+      const Board& board = *boards.at(operation.board);
+      if (part == Planner::Part::kQueries && board.features.key_marks && !result.key.empty()) {
+        doubted_keys.insert(MarkOf(board, MarkKind::kKey, result.key));
       }
     }
   }
-  if (doubted.empty()) return false;
+  if (doubted_boards.empty()) return false;
 
   std::vector<MarkRead> reads;
-  for (const std::string_view board : doubted) reads.push_back({.name = BoardMarkName(board)});
+  for (const std::string_view board : doubted_boards) reads.push_back({BoardMarkName(board)});
+  for (const MarkName& key : doubted_keys) reads.push_back({key});
   const Catalog::Ticket ticket = catalog_.TakeTicket();
   TALLY_RETURN_IF_ERROR(sources_.store.Read({.marks = reads}));
-  bool learned = false;
-  for (const MarkRead& read : reads) {
-    TALLY_ASSIGN_OR_RETURN(BoardPtr board, catalog_.Observe(read, ticket));
-    if (!board || !board->features.key_marks) continue;
-    boards.at(read.name.board) = std::move(board);
-    learned = true;
-  }
-  return learned;
+  if (std::ranges::any_of(reads, IsAlias)) return true;
+  return catalog_.Learn(reads, ticket, boards);
 }
 
 }  // namespace tally

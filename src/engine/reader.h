@@ -19,9 +19,9 @@ class Reader {
 
  private:
   absl::Status RunRules(const KnownBoards& boards, absl::Time now);
-  // Whether a key that was not found may be an alias, which `boards` then says.
-  absl::StatusOr<bool> LearnOfAliases(std::span<Request* const> requests, Planner::Part part,
-                                      KnownBoards& boards);
+  // Whether the results must be read again. Brings `boards` up to date.
+  absl::StatusOr<bool> Outdated(std::span<Request* const> requests, Planner::Part part,
+                                KnownBoards& boards);
 
   Catalog& catalog_;
   const QuerySources sources_;

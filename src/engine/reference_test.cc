@@ -162,7 +162,8 @@ class Reference : public testing::Test {
     const int start = Pick(0, size - 1);
     const int stop = Pick(start, size - 1);
     ASSERT_EQ(server.Do("b", IndexOf{ranking[start].key, descending}).position, start);
-    const auto& items = server.Do("b", Range{start, stop - size, descending}).As<Ranking>().items;
+    const Range range{start - size * Pick(0, 1), stop - size * Pick(0, 1), descending};
+    const auto& items = server.Do("b", range).As<Ranking>().items;
     ASSERT_TRUE(std::ranges::equal(items, std::span(ranking).subspan(start, stop - start + 1), {},
                                    &RankedItem::key, &RankedItem::key));
   }

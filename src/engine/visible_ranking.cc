@@ -10,6 +10,8 @@ std::int64_t CountGreater(const std::vector<Count>& sorted, Count count) {
   return sorted.end() - std::ranges::upper_bound(sorted, count);
 }
 
+Ties OrderOf(bool descending) { return descending ? Ties::kOrdered : Ties::kReversed; }
+
 }  // namespace
 
 std::vector<RankedItem> WithRanks(std::vector<Entry> entries, std::int64_t ahead,
@@ -50,11 +52,11 @@ absl::StatusOr<std::vector<Count>> VisibleRanking::HiddenCounts() {
   return counts;
 }
 
-absl::StatusOr<std::vector<std::int64_t>> VisibleRanking::HiddenIndexes() {
+absl::StatusOr<std::vector<std::int64_t>> VisibleRanking::HiddenIndexes(bool descending) {
   std::vector<PositionRead> reads;
   reads.reserve(hidden_.size());
   for (const std::string& key : hidden_) reads.push_back({.key = key});
-  if (!reads.empty()) TALLY_RETURN_IF_ERROR(store_.ReadPositions(set_, Ties::kOrdered, reads));
+  if (!reads.empty()) TALLY_RETURN_IF_ERROR(store_.ReadPositions(set_, OrderOf(descending), reads));
   std::vector<std::int64_t> indexes;
   for (const PositionRead& read : reads) {
     if (read.exists) indexes.push_back(read.ahead);
@@ -117,12 +119,11 @@ absl::StatusOr<std::int64_t> VisibleRanking::VisibleSize(std::int64_t size) {
 }
 
 absl::StatusOr<std::vector<Entry>> VisibleRanking::Slice(std::int64_t start, std::size_t limit,
-                                                         bool descending, std::int64_t size) {
+                                                         bool descending) {
   if (start > 0) {
-    TALLY_ASSIGN_OR_RETURN(std::vector<std::int64_t> hidden, HiddenIndexes());
-    if (!descending) std::ranges::reverse(hidden);
+    TALLY_ASSIGN_OR_RETURN(const std::vector<std::int64_t> hidden, HiddenIndexes(descending));
     for (const std::int64_t index : hidden) {
-      if ((descending ? index : size - 1 - index) < start) ++start;
+      if (index < start) ++start;
     }
   }
   TALLY_ASSIGN_OR_RETURN(Page page,
@@ -132,10 +133,10 @@ absl::StatusOr<std::vector<Entry>> VisibleRanking::Slice(std::int64_t start, std
   return std::move(page.entries);
 }
 
-absl::Status VisibleRanking::Indexes(std::span<PositionRead> positions) {
-  TALLY_RETURN_IF_ERROR(store_.ReadPositions(set_, Ties::kOrdered, positions));
+absl::Status VisibleRanking::Indexes(std::span<PositionRead> positions, bool descending) {
+  TALLY_RETURN_IF_ERROR(store_.ReadPositions(set_, OrderOf(descending), positions));
   if (hidden_.empty()) return absl::OkStatus();
-  TALLY_ASSIGN_OR_RETURN(const std::vector<std::int64_t> hidden, HiddenIndexes());
+  TALLY_ASSIGN_OR_RETURN(const std::vector<std::int64_t> hidden, HiddenIndexes(descending));
   for (PositionRead& position : positions) {
     position.exists = position.exists && !hidden_.contains(position.key);
     position.ahead -= std::ranges::lower_bound(hidden, position.ahead) - hidden.begin();

@@ -28,18 +28,18 @@ class VisibleRanking {
   // The key with its neighbours; empty if it has no rank.
   absl::StatusOr<std::vector<RankedItem>> Around(std::string_view key, std::size_t around);
 
-  // By index, from either end of a set that holds `size` counters, hidden ones included.
+  // Of a set that holds `size` counters, hidden ones included.
   absl::StatusOr<std::int64_t> VisibleSize(std::int64_t size);
-  absl::StatusOr<std::vector<Entry>> Slice(std::int64_t start, std::size_t limit, bool descending,
-                                           std::int64_t size);
-  // Gives each key's index from the top, in `ahead`.
-  absl::Status Indexes(std::span<PositionRead> positions);
+  // Indexes count from the top if `descending`, and else from the bottom.
+  absl::StatusOr<std::vector<Entry>> Slice(std::int64_t start, std::size_t limit, bool descending);
+  // Gives each key's index in `ahead`.
+  absl::Status Indexes(std::span<PositionRead> positions, bool descending);
 
  private:
   // A page that holds `query.limit` visible entries, or reaches the end, with the hidden ones too.
   absl::StatusOr<Page> PageWithHidden(PageQuery query);
   absl::StatusOr<std::vector<Count>> HiddenCounts();
-  absl::StatusOr<std::vector<std::int64_t>> HiddenIndexes();
+  absl::StatusOr<std::vector<std::int64_t>> HiddenIndexes(bool descending);
 
   Store& store_;
   const std::set<std::string, std::less<>>& hidden_;

@@ -68,8 +68,9 @@ struct Page {
 };
 
 enum class Ties : std::uint8_t {
-  kShared,   // Only greater counts are ahead.
-  kOrdered,  // So are the ties listed earlier.
+  kShared,    // Only greater counts are ahead.
+  kOrdered,   // So are the ties listed earlier.
+  kReversed,  // The ranking is read backwards: all that is listed later is ahead.
 };
 
 // Where one counter stands. The three answers are of one moment.
@@ -154,8 +155,8 @@ class Store {
   virtual std::unique_ptr<Transaction> Begin(std::span<const Claim> claims) = 0;
 
   // Counters and marks show this server's commits at once. On Google's stores, rankings and
-  // summaries may follow a moment later. A batch that changes a kKey mark shows whole or not at
-  // all.
+  // summaries may follow a moment later. A batch that changes a kKey mark or retires a generation
+  // shows whole or not at all.
   virtual absl::Status Read(const Lookup& lookup) = 0;
   virtual absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) = 0;
   virtual absl::Status ReadPositions(const SetName& set, Ties ties,

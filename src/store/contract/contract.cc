@@ -39,13 +39,14 @@ void VerifyPlace(Store& store, const SetName& set, const std::vector<Entry>& ran
   const PageQuery back = {.skip = std::ssize(ranking) - 1 - place, .limit = 1, .reverse = true};
   EXPECT_EQ(Must(store.ReadPage(set, back)).entries, std::vector<Entry>{*first});
 
-  for (const Ties ties : {Ties::kShared, Ties::kOrdered}) {
+  for (const auto& [ties, ahead] :
+       {std::pair(Ties::kShared, above), {Ties::kOrdered, place}, {Ties::kReversed, back.skip}}) {
     std::vector<PositionRead> reads = {{.key = "never written"}, {.key = first->key}};
     Must(store.ReadPositions(set, ties, reads));
     EXPECT_FALSE(reads[0].exists);
     EXPECT_TRUE(reads[1].exists);
     EXPECT_EQ(reads[1].count, first->count);
-    EXPECT_EQ(reads[1].ahead, ties == Ties::kShared ? above : place);
+    EXPECT_EQ(reads[1].ahead, ahead);
   }
 }
 

@@ -22,9 +22,11 @@ class EmbeddedStore::OneWriter final : public Transaction {
   // An unknown outcome stays unknown until the next start-up reads the disk.
   CommitResult Commit(const Batch& batch) override {
     if (result_) return *result_;
-    const bool changes_alias = std::ranges::any_of(
-        batch.marks, [](const MarkChange& change) { return change.name.kind == MarkKind::kKey; });
-    const absl::MutexLockMaybe lock(changes_alias ? &store_.aliases_ : nullptr);
+    const bool moves = !batch.retirements.empty() ||
+                       std::ranges::any_of(batch.marks, [](const MarkChange& change) {
+                         return change.name.kind == MarkKind::kKey;
+                       });
+    const absl::MutexLockMaybe lock(moves ? &store_.moving_counters_ : nullptr);
     return result_.emplace(store_.committer_.Commit(batch, std::move(pins_)));
   }
 
@@ -70,7 +72,7 @@ std::unique_ptr<Transaction> EmbeddedStore::Begin(std::span<const Claim> /*claim
 }
 
 absl::Status EmbeddedStore::Read(const Lookup& lookup) {
-  const absl::ReaderMutexLock lock(&aliases_);
+  const absl::ReaderMutexLock lock(&moving_counters_);
   return OneWriter(*this).Read(lookup);
 }
 

@@ -48,8 +48,9 @@ class EmbeddedStore final : public Store {
   StoreTraits traits_;
   std::unique_ptr<Directory> directory_;
   std::unique_ptr<Database> database_;
-  // A commit shows its marks before its counters. Readers wait out one that changes an alias.
-  absl::Mutex aliases_;
+  // A commit shows its marks before its counters. Readers wait out one whose marks say where
+  // counters are.
+  absl::Mutex moving_counters_;
   Marks marks_{*database_};
   ResidentSets sets_{*database_};
   SetReader reader_{*database_, sets_};

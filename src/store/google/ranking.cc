@@ -52,7 +52,7 @@ Query Ranking::Ordered(bool descending, const std::optional<Entry>& after) const
 }
 
 Query Ranking::Ahead(const Entry& entry, Ties ties) const {
-  if (ties == Ties::kOrdered) return Ordered(false, entry);
+  if (ties != Ties::kShared) return Ordered(ties == Ties::kReversed, entry);
   Query query = Ordered(true, std::nullopt);
   query.order = layout_.field();
   query.filters.resize(std::max<std::size_t>(query.filters.size(), 1));

@@ -64,7 +64,7 @@ absl::Status Place(Session& session, std::int64_t set_id, Ties ties,
   };
   const Parameter floors = counts.Take();
   Script script = {{kCountGreater, {set_id, floors, ceilings.Take()}, note_greater}};
-  if (ties == Ties::kOrdered)
+  if (ties != Ties::kShared)
     script.push_back({kCountTied, {set_id, floors, keys.Take()}, note_tied});
   return session.Finish(std::move(script), kLongTimeout);
 }
@@ -100,7 +100,8 @@ absl::Status ReadPositions(Pool& pool, const SetName& set, Ties ties,
   std::vector<CounterRead> counters;
   for (const PositionRead& position : positions) counters.push_back({.key = position.key});
   Script script;
-  AppendLookup({.sets = {&set, 1}, .counters = counters}, script);
+  std::vector<SummaryRead> summaries(ties == Ties::kReversed ? 1 : 0);
+  AppendLookup({.sets = {&set, 1}, .counters = counters, .summaries = summaries}, script);
   Session session(pool, Access::kRead);
   TALLY_RETURN_IF_ERROR(session.Run(std::move(script)));
 
@@ -113,7 +114,8 @@ absl::Status ReadPositions(Pool& pool, const SetName& set, Ties ties,
   for (std::size_t i = 0; i < positions.size(); ++i) {
     positions[i] = {counters[i].key, counters[i].exists, counters[i].count};
     if (!counters[i].exists) continue;
-    positions[i].ahead = standing->greater + standing->tied_ahead;
+    const std::int64_t index = standing->greater + standing->tied_ahead;
+    positions[i].ahead = summaries.empty() ? index : summaries[0].summary.size - 1 - index;
     ++standing;
   }
   return absl::OkStatus();

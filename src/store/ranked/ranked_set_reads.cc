@@ -145,19 +145,22 @@ void RankedSet::ReadPositions(Ties ties, std::span<PositionRead> positions) cons
     for (std::size_t i = 0; i < used; ++i) reads[i].key = positions[i].key;
     ReadGroup(sets, std::span(reads).first(used));
     for (std::size_t i = 0; i < used; ++i) {
-      queries[i] = {reads[i].count, ties == Ties::kOrdered ? PlaceOf(reads[i].hint).bucket : 0};
+      queries[i] = {reads[i].count,
+                    ties == Ties::kShared ? kNoBucket : PlaceOf(reads[i].hint).bucket};
       if (queries[i].bucket != kNoBucket) buckets_[queries[i].bucket]->PrefetchSlots();
     }
     ranks_.WeighBefore(order_, std::span(queries).first(used));
     for (std::size_t i = 0; i < used; ++i) {
-      std::size_t behind = queries[i].weight;  // Itself included.
+      std::int64_t behind = queries[i].weight;  // Itself included.
       if (queries[i].bucket != kNoBucket) {
+        const Bucket& bucket = *buckets_[queries[i].bucket];
         behind +=
-            buckets_[queries[i].bucket]->Ties(reads[i].count, PlaceOf(reads[i].hint).slot) + 1;
+            static_cast<std::int64_t>(bucket.Ties(reads[i].count, PlaceOf(reads[i].hint).slot)) + 1;
       }
       positions[i].exists = reads[i].exists;
       positions[i].count = reads[i].count;
-      positions[i].ahead = reads[i].exists ? size_ - static_cast<std::int64_t>(behind) : 0;
+      const std::int64_t ahead = ties == Ties::kReversed ? behind - 1 : size_ - behind;
+      positions[i].ahead = reads[i].exists ? ahead : 0;
     }
     positions = positions.subspan(used);
   }

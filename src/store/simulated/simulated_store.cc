@@ -202,7 +202,8 @@ class SimulatedStore final : public Store {
       if (!position.exists) continue;
       position.count = found->count;
       if (ties == Ties::kShared) found = std::ranges::find(ranking, found->count, &Entry::count);
-      position.ahead = found - ranking.begin();
+      position.ahead =
+          ties == Ties::kReversed ? ranking.end() - found - 1 : found - ranking.begin();
     }
     return absl::OkStatus();
   }
