@@ -148,8 +148,9 @@ inBothModes((mode, open) => {
     let count = 0;
     do count = (await server.call('POST', '/v1/batch', { increments })).results[0].count;
     while ((await app.get('like/a')).count === count);
+    // At most one for each commit, the mapping's included.
     assert.ok(
-      queue.tasks.length >= 1 && queue.tasks.length <= count,
+      queue.tasks.length >= 1 && queue.tasks.length <= count + 1,
       `${queue.tasks.length} tasks`,
     );
 
