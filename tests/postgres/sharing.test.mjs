@@ -125,6 +125,17 @@ describe('sharing a PostgreSQL database', { skip }, () => {
     assert.equal(await asApp('SELECT * FROM tally.counts'), 'views|/p/1|5000');
   });
 
+  test('another server never reads the rows that a deleted board leaves behind', async (t) => {
+    const [, here, there] = await serversOnOneDatabase(t, 2);
+    for (const route of ['top', 'counters', 'rank?key=a', 'counts?key=a']) {
+      const status = async () => (await there.request('GET', `/v1/boards/likes/${route}`)).status;
+      await increment(here);
+      await eventually(async () => assert.equal(await status(), 200));
+      await here.call('DELETE', '/v1/boards/likes');
+      assert.equal(await status(), 404, route);
+    }
+  });
+
   test('expired ids, deleted boards and the old log are cleaned up, and no more', async (t) => {
     const [url, server] = await serversOnOneDatabase(t, 2);
     for (const board of ['likes', 'deleted']) {

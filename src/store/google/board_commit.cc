@@ -187,8 +187,10 @@ class BoardPlanner {
     Carrier carrier = {context_.layout.HeadOf(board_), head_.log};
     for (const auto& [index, posting] : postings_) draft_.Post(head_, posting);
     for (const Generation generation : retired_) {
-      head_.generations[generation].retired = true;
-      head_.generations[generation].owes_recount = false;
+      GenerationState& state = head_.generations[generation];
+      state.retired = true;
+      state.kept_until = draft_.view().time() + kRetiredKept;
+      state.owes_recount = false;
       changed_.AddAll();
     }
     if (exclusive()) {

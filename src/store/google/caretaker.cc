@@ -113,15 +113,15 @@ std::optional<absl::Duration> Caretaker::RollUpGroup(const std::string& group) {
 void Caretaker::DoChoresLater(const std::string& board) {
   chore_agenda_.Add(board, absl::ZeroDuration(),
                     [this, board, failures = 0]() mutable -> std::optional<absl::Duration> {
-                      const absl::StatusOr<bool> did = DoChore(context_, board, pace());
-                      if (!did.ok()) {
+                      const auto next = DoChore(context_, board, pace());
+                      if (!next.ok()) {
                         // A recount is paid for again at each try.
-                        return IsContention(did.status())
-                                   ? BackOffAfter(did.status(), ++failures)
-                                   : BackOffAfter(did.status(), 0) + kRecoveryInterval;
+                        return IsContention(next.status())
+                                   ? BackOffAfter(next.status(), ++failures)
+                                   : BackOffAfter(next.status(), 0) + kRecoveryInterval;
                       }
                       failures = 0;
-                      return *did ? std::optional(context_.rest / 4) : std::nullopt;
+                      return *next;
                     });
 }
 
@@ -167,13 +167,13 @@ absl::Status Caretaker::RunTask(std::string_view body) {
   }
   const Remainder& remainder = remainders->front();
   roll_ups_ += remainder.rolled_up ? 1 : 0;
-  if (remainder.chores) {
-    const absl::StatusOr<bool> did = DoChore(context_, boards[0], pace());
-    if (!did.ok()) return MakeError(ErrorCode::kUnavailable, MessageOf(did.status()));
-  }
-  if (!remainder.next_roll_up && !remainder.chores) return absl::OkStatus();
+  absl::StatusOr<std::optional<absl::Duration>> next = std::nullopt;
+  if (remainder.chores) next = DoChore(context_, boards[0], pace());
+  if (!next.ok()) return MakeError(ErrorCode::kUnavailable, MessageOf(next.status()));
+  if (remainder.next_roll_up) next = absl::ZeroDuration();
+  if (!*next) return absl::OkStatus();
   // Past the slot of this very task, whose name is spent, though the queue's clock be ahead.
-  return ScheduleTask(boards[0], context_.rest / 2);
+  return ScheduleTask(boards[0], std::max(**next, context_.rest / 2));
 }
 
 Pace Caretaker::pace() const {

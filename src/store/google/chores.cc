@@ -175,7 +175,9 @@ absl::Status RecountSet(const Context& context, const SetName& set, const Pace& 
   });
 }
 
-absl::StatusOr<bool> DoChore(const Context& context, const std::string& board, const Pace& pace) {
+absl::StatusOr<std::optional<absl::Duration>> DoChore(const Context& context,
+                                                      const std::string& board, const Pace& pace) {
+  const absl::Duration between_steps = context.rest / 4;
   View view(context.database);
   view.Want(context.layout.HeadOf(board));
   TALLY_RETURN_IF_ERROR(view.Fetch());
@@ -183,14 +185,19 @@ absl::StatusOr<bool> DoChore(const Context& context, const std::string& board, c
   for (const auto& [generation, state] : head.generations) {
     if (!state.owes_recount) continue;
     TALLY_RETURN_IF_ERROR(RecountSet(context, head.SetOf(generation), pace));
-    return true;
+    return between_steps;
   }
+  std::optional<absl::Duration> wait;
   for (const auto& [generation, state] : head.generations) {
     if (!state.retired) continue;
-    TALLY_RETURN_IF_ERROR(ReclaimStep(context, board, generation));
-    return true;
+    const absl::Duration kept = state.kept_until.value_or(view.time()) - view.time();
+    if (kept <= absl::ZeroDuration()) {
+      TALLY_RETURN_IF_ERROR(ReclaimStep(context, board, generation));
+      return between_steps;
+    }
+    wait = std::min(kept, wait.value_or(kept));
   }
-  return false;
+  return wait;
 }
 
 }  // namespace tally::google

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "store/google/context.h"
@@ -16,7 +17,8 @@ using Pace = std::function<bool(int failures)>;
 absl::Status RecountSet(const Context& context, const SetName& set, const Pace& pace);
 
 // One step of what the board's head says is owed: a recount, or reclaiming a retired generation.
-// Gives whether there was any.
-absl::StatusOr<bool> DoChore(const Context& context, const std::string& board, const Pace& pace);
+// Gives how long until the next step, or nothing if none was owed.
+absl::StatusOr<std::optional<absl::Duration>> DoChore(const Context& context,
+                                                      const std::string& board, const Pace& pace);
 
 }  // namespace tally::google

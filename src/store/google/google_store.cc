@@ -72,7 +72,7 @@ class GoogleStore final : public Store {
   [[nodiscard]] StoreTraits traits() const override {
     return {.shared = true,
             .has_documents = true,
-            .catalog_age = absl::Seconds(1),
+            .catalog_age = kCatalogAge,
             .change_interval = absl::Seconds(1),
             .commit_interval = commit_interval_,
             .commit_patience = absl::Seconds(20),

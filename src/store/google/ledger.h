@@ -65,10 +65,17 @@ struct Lane {
 // Later than any document, so that no batch adds one that the recount may be adding too.
 inline constexpr absl::Time kWhileRecounting = absl::FromUnixSeconds(200'000'000'000);
 
+// How long a server may use a cached board, and so a generation that another has retired.
+inline constexpr absl::Duration kCatalogAge = absl::Seconds(1);
+// Longer than that by the time for a slow commit and a slow read.
+inline constexpr absl::Duration kRetiredKept = absl::Seconds(10);
+
 struct GenerationState {
   Summary summary;  // Of all time, less what is still in the lanes.
   Placement placement;
   bool retired = false;  // Its documents are yet to be reclaimed.
+  // Until then they stay whole, for servers whose cached board still names this generation.
+  std::optional<absl::Time> kept_until;
 
   // What the last recount found: strangers in its collection, and Firebase's counter extension.
   bool strangers = false;

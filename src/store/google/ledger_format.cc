@@ -55,6 +55,7 @@ void Members(Is<GenerationState> auto& state, auto&& member) {
   member("summary", state.summary);
   member("placement", state.placement);
   member("retired", state.retired);
+  member("kept_until", state.kept_until);
   member("strangers", state.strangers);
   member("extension", state.extension);
   member("recounts", state.recounts);
@@ -102,6 +103,8 @@ boost::json::value ToStored(const T& value) {
     return boost::json::value(value);
   } else if constexpr (std::same_as<T, absl::Time>) {
     return absl::ToUnixMicros(value);
+  } else if constexpr (std::same_as<T, std::optional<absl::Time>>) {
+    return value ? ToStored(*value) : nullptr;
   } else if constexpr (std::ranges::range<T>) {
     boost::json::array items;
     for (const auto& item : value) items.push_back(ToStored<typename ItemOf<T>::Type>(item));
@@ -128,6 +131,8 @@ bool FromStored(const boost::json::value& json, T& value) {
   } else if constexpr (std::same_as<T, absl::Time>) {
     value = absl::FromUnixMicros(json.is_int64() ? json.get_int64() : 0);
     return json.is_int64();
+  } else if constexpr (std::same_as<T, std::optional<absl::Time>>) {
+    return json.is_null() || FromStored(json, value.emplace());
   } else if constexpr (std::ranges::range<T>) {
     for (const boost::json::value& item : ItemsOf(json)) {
       typename ItemOf<T>::Type loaded{};

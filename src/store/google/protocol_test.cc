@@ -182,6 +182,14 @@ TEST_P(GoogleProtocol, ReclaimsARetiredGenerationAndLeavesTheAppItsSums) {
   OptimisticTransaction retiring(context_, writer_, std::vector<Claim>{{"likes", true}});
   ASSERT_EQ(retiring.Commit({.retirements = {{"likes", 7}}}).outcome, Outcome::kApplied);
   EXPECT_EQ(Shown("like", "a"), 11);
+  for (int seconds = 0; seconds < 5; ++seconds) {
+    EXPECT_GT(DoChore(context_, "likes", [](int) { return true; }).value(), kCatalogAge);
+    database_.Advance(absl::Seconds(1));
+  }
+  Moment still_cached;
+  EXPECT_EQ(database_.Run({.from = context_.layout.Counters(day)}, still_cached)->size(), 1);
+
+  database_.Advance(kRetiredKept);
   int steps = 0;
   while (DoChore(context_, "likes", [](int) { return true; }).value()) ASSERT_LT(++steps, 10);
   for (const Collection& collection :

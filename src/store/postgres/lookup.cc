@@ -12,19 +12,25 @@ Read& Asked(std::span<Read> reads, const Row& row) {
 }
 
 Statement ReadCounters(std::span<CounterRead> reads, std::span<const std::int64_t> set_ids) {
+  Array ids(Type::kBigint);
+  for (const std::int64_t id : set_ids) ids.Add(id);
   Array sets(Type::kBigint);
   Array keys(Type::kText);
   for (CounterRead& read : reads) {
     read = {.set = read.set, .key = read.key};
-    sets.Add(set_ids[read.set]);
+    sets.Add(std::int64_t{read.set} + 1);
     keys.Add(read.key);
   }
-  // With a plain equality, the planner may as well search the set's whole ranking for the key.
-  return {R"(SELECT q.n, c.count, c.ctid FROM unnest($1, $2) WITH ORDINALITY q(set_id, key, n),
+  // A retired set has no id, so what is left of its counters is not found. With a plain equality,
+  // the planner may as well search the set's whole ranking for the key.
+  return {R"(SELECT q.n, c.count, c.ctid FROM unnest($2, $3) WITH ORDINALITY q(set, key, n),
              LATERAL (SELECT count, ctid FROM tally.counters
-                      WHERE set_id = q.set_id AND key BETWEEN q.key AND q.key
+                      WHERE set_id = (ARRAY(SELECT coalesce((SELECT id FROM tally.sets
+                                                             WHERE id = asked), 0)
+                                            FROM unnest($1) asked))[q.set]
+                        AND key BETWEEN q.key AND q.key
                       ORDER BY key LIMIT 1) c)",
-          Parameters(sets, keys), [reads](const Row& row) {
+          Parameters(ids, sets, keys), [reads](const Row& row) {
             CounterRead& read = Asked(reads, row);
             read.exists = true;
             read.count = row.Number(1);

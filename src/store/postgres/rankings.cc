@@ -11,12 +11,15 @@
 namespace tally::postgres {
 namespace {
 
+// A retired set loses its row in tally.sets at once, and its counters only by and by.
 constexpr const char* kPageDown = R"(
-  SELECT key, count FROM tally.counters WHERE set_id = $1 AND (count, key) < ($2, $3)
+  SELECT key, count FROM tally.counters
+  WHERE set_id = (SELECT id FROM tally.sets WHERE id = $1) AND (count, key) < ($2, $3)
   ORDER BY count DESC, key DESC OFFSET $4 LIMIT $5)";
 
 constexpr const char* kPageUp = R"(
-  SELECT key, count FROM tally.counters WHERE set_id = $1 AND (count, key) > ($2, $3)
+  SELECT key, count FROM tally.counters
+  WHERE set_id = (SELECT id FROM tally.sets WHERE id = $1) AND (count, key) > ($2, $3)
   ORDER BY count, key OFFSET $4 LIMIT $5)";
 
 constexpr const char* kCountGreater = R"(

@@ -9,7 +9,8 @@ namespace tally::postgres {
 namespace {
 
 constexpr const char* kScanKeys = R"(
-  SELECT key, count FROM tally.counters WHERE set_id = $1 AND key > $2 AND key >= $3 AND key < $4
+  SELECT key, count FROM tally.counters
+  WHERE set_id = (SELECT id FROM tally.sets WHERE id = $1) AND key > $2 AND key >= $3 AND key < $4
   ORDER BY key LIMIT $5)";
 
 // These four take a generation, a kind, then the board, key and subject to start after.

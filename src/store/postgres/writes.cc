@@ -40,7 +40,7 @@ constexpr const char* kDeleteMarks = R"(
                   (q.generation, q.kind, q.board, q.key, q.subject))
     FROM unnest($1, $2, $3, $4, $5) q(generation, kind, board, key, subject))))";
 
-// Without their rows in tally.sets the counters are out of the views at once.
+// Without their rows in tally.sets the counters are out of every read and view at once.
 constexpr const char* kRetire = R"(
   WITH q AS (SELECT * FROM unnest($1, $2) q(board, generation)),
   gone AS (DELETE FROM tally.sets s USING q
