@@ -189,6 +189,33 @@ inBothModes((mode, open) => {
   // Each of these waits out the store's patience, and is the same code in both modes.
   if (mode !== 'firestore') return;
 
+  test('a deleted board is reclaimed once no server can be reading it', async (t) => {
+    const queue = await startTasks();
+    t.after(queue.stop);
+    const reclaim = async (options, meanwhile) => {
+      const { proxy, start } = await open(t);
+      const server = await start(options);
+      await server.call('POST', '/v1/boards/likes/set', { key: 'a', count: 1 });
+      const deletedAt = Date.now();
+      await server.call('DELETE', '/v1/boards/likes');
+      const { deletes, reads } = proxy.bill;
+      await soon(async () => {
+        await meanwhile?.(server);
+        assert.equal(proxy.bill.deletes, deletes + 1);
+      });
+      assert.ok(Date.now() - deletedAt > 5000, 'it was reclaimed early');
+      assert.ok(proxy.bill.reads - reads < 30, `${proxy.bill.reads - reads} reads`);
+    };
+    const deliverDue = async (server) => {
+      if (!(queue.tasks[0]?.time <= Date.now())) return;
+      assert.equal((await queue.deliver(queue.tasks.shift(), server)).status, 200);
+    };
+    await Promise.all([
+      reclaim(),
+      reclaim({ args: TASKS, env: { CLOUD_TASKS_EMULATOR_HOST: queue.host } }, deliverDue),
+    ]);
+  });
+
   test('says what to do about a quota or missing credentials', async (t) => {
     const { proxy, start } = await open(t);
     const server = await start();
