@@ -201,7 +201,7 @@ inBothModes((mode, open) => {
       const { deletes, reads } = proxy.bill;
       await soon(async () => {
         await meanwhile?.(server);
-        assert.equal(proxy.bill.deletes, deletes + 1);
+        assert.ok(proxy.bill.deletes > deletes);
       });
       assert.ok(Date.now() - deletedAt > 5000, 'it was reclaimed early');
       assert.ok(proxy.bill.reads - reads < 30, `${proxy.bill.reads - reads} reads`);

@@ -30,7 +30,9 @@ export async function startEmulator(mode, { optimised = false } = {}) {
   const child = spawn(
     'java',
     [
-      ...['-Xmx1g', '-XX:+UseSerialGC', ...(optimised ? [] : ['-XX:TieredStopAtLevel=1'])],
+      // It never frees a project, and those of a soak fill more than 1 GB.
+      `-Xmx${soak ? 4 : 1}g`,
+      ...['-XX:+UseSerialGC', ...(optimised ? [] : ['-XX:TieredStopAtLevel=1'])],
       ...['-cp', jar, 'com.google.cloud.datastore.emulator.firestore.CloudFirestore'],
       ...['--host=127.0.0.1', `--port=${port}`],
       ...(mode === 'datastore' ? ['--database-mode=datastore-mode'] : []),

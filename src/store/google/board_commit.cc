@@ -189,7 +189,7 @@ class BoardPlanner {
     for (const Generation generation : retired_) {
       GenerationState& state = head_.generations[generation];
       state.retired = true;
-      state.kept_until = draft_.view().time() + kRetiredKept;
+      if (state.summary != Summary()) state.kept_until = draft_.view().time() + kRetiredKept;
       state.owes_recount = false;
       changed_.AddAll();
     }

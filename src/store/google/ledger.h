@@ -74,7 +74,7 @@ struct GenerationState {
   Summary summary;  // Of all time, less what is still in the lanes.
   Placement placement;
   bool retired = false;  // Its documents are yet to be reclaimed.
-  // Until then they stay whole, for servers whose cached board still names this generation.
+  // If it has counters, they stay until then, for servers whose cached board still names it.
   std::optional<absl::Time> kept_until;
 
   // What the last recount found: strangers in its collection, and Firebase's counter extension.
