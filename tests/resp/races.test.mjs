@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { Redis } from 'ioredis';
+import { startProxy } from '../support/google-proxy.mjs';
 import { soak } from '../support/server.mjs';
 import { onEveryStore } from '../support/stores.mjs';
 import { startWithRedis } from './wire.mjs';
@@ -11,10 +12,16 @@ onEveryStore(({ name, shared, fresh }) => {
   const rankingsFollow = name === 'firestore' || name === 'datastore';
   const rounds = (rankingsFollow ? 10 : 400) * (soak ? 20 : 1);
   const servers = [];
+  let proxy;
   let writer;
   let reader;
   before(async () => {
     const options = await fresh();
+    if (name === 'firestore') {
+      // Unlike Firestore, the emulator can show half of a commit to a read that overlaps it.
+      proxy = await startProxy(options.env.FIRESTORE_EMULATOR_HOST, { maxSockets: 1 });
+      options.env = { FIRESTORE_EMULATOR_HOST: proxy.host };
+    }
     while (servers.length < (shared ? 2 : 1)) servers.push(await startWithRedis(options));
     [writer, reader] = [servers[0], servers.at(-1)].map(
       ({ redisPort, token }) => new Redis({ host: '127.0.0.1', port: redisPort, password: token }),
@@ -23,6 +30,7 @@ onEveryStore(({ name, shared, fresh }) => {
   after(async () => {
     for (const client of [writer, reader]) client.disconnect();
     await Promise.all(servers.map((server) => server.stop()));
+    proxy?.stop();
   });
 
   async function race(write, read) {

@@ -34,10 +34,10 @@ function readsOf(method, json) {
 // `faults` may be changed at any time. `abort`, `dropReply`, `late` and `ragged` are chances from 0
 // to 1; a ragged read defers keys or ends its page early. `writeGapMs` refuses a write to a
 // document that soon after its last. `intercept({method, path, headers, body})` may give a reply,
-// such as failure(...), to send instead.
-export async function startProxy(upstream, { faults = {}, random = Math.random } = {}) {
+// such as failure(...), to send instead. `maxSockets` bounds the calls that run at once.
+export async function startProxy(upstream, { faults = {}, random = Math.random, maxSockets } = {}) {
   const self = { faults, intercept: () => {} };
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive: true, maxSockets });
   const lastWrite = new Map();
   const delayed = new Set();
   const chance = (name) => random() < (self.faults[name] ?? 0);
