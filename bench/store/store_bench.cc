@@ -63,7 +63,8 @@ void Position(State& state, const Shape& shape, std::size_t together) {
     for (const CounterRead& read : bench.ReadsOf(bench.RandomKeys())) {
       positions.push_back({read.key});
       if (positions.size() < together) continue;
-      TALLY_CHECK(bench.store().ReadPositions(bench.set(), Ties::kOrdered, positions).ok());
+      const auto view = bench.store().OpenRanking(bench.set());
+      TALLY_CHECK(view.ok() && (*view)->ReadPositions(Ties::kOrdered, positions).ok());
       positions.clear();
     }
     positions.clear();

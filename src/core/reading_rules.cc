@@ -106,11 +106,7 @@ absl::Status Apply(Step& step, const Rank& rank) {
   return ReadSpan(step, span, target.key, step.result);
 }
 
-absl::Status Apply(Step& step, const Range& /*range*/) {
-  TALLY_RETURN_IF_ERROR(step.RequireBoard());
-  step.result.position = step.counters().SummaryOf(step.workspace.AllTimeSet(step.board_id)).size;
-  return absl::OkStatus();
-}
+absl::Status Apply(Step& step, const Range& /*range*/) { return step.RequireBoard(); }
 
 absl::Status Apply(Step& step, const IndexOf& index) {
   TALLY_RETURN_IF_ERROR(step.RequireBoard());

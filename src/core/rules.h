@@ -34,8 +34,8 @@ absl::Status Apply(Step& step, const ReadCount& read);
 absl::Status Apply(Step& step, const ReadTotal& read);
 absl::Status Apply(Step& step, const ReadHistory& read);
 // These do only the point reads that the engine's queries start from.
-absl::Status Apply(Step& step, const Rank& rank);      // `key`, `count` and `existed`.
-absl::Status Apply(Step& step, const Range& range);    // `position` is the size.
+absl::Status Apply(Step& step, const Rank& rank);  // `key`, `count` and `existed`.
+absl::Status Apply(Step& step, const Range& range);
 absl::Status Apply(Step& step, const IndexOf& index);  // `key`.
 
 }  // namespace tally

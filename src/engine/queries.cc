@@ -1,7 +1,6 @@
 #include "engine/queries.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "core/access.h"
 #include "core/key.h"
@@ -54,7 +53,7 @@ class RequestQueries {
         return after && !RanksBefore(*after, {item.key, item.count});
       });
     } else {
-      TALLY_ASSIGN_OR_RETURN(items, Ranked(span).After(after, top.limit + 1));
+      TALLY_ASSIGN_OR_RETURN(items, Ask(span, &VisibleRanking::After, after, top.limit + 1));
     }
     return GivePage(std::move(items), top.limit, result);
   }
@@ -62,7 +61,7 @@ class RequestQueries {
   absl::Status Run(const Rank& rank, Result& result) {
     TALLY_RETURN_IF_ERROR(CheckRange("around", rank.around, 0, (MostItems() - 1) / 2));
     TALLY_ASSIGN_OR_RETURN(const Span span, SpanOf(board_->settings, rank.window, now_));
-    TALLY_ASSIGN_OR_RETURN(auto items, Ranked(span).Around(result.key, rank.around));
+    TALLY_ASSIGN_OR_RETURN(auto items, Ask(span, &VisibleRanking::Around, result.key, rank.around));
     if (const auto own = std::ranges::find(items, result.key, &RankedItem::key);
         own != items.end()) {
       result.position = own->rank;
@@ -72,36 +71,12 @@ class RequestQueries {
     return GivePage(std::move(items), MostItems(), result);
   }
 
-  absl::Status Run(Range range, Result& result) {
-    // The far end is the start of the other order, and nothing need be skipped to reach it.
-    const bool mirrored = range.start < 0 && range.stop < 0;
-    if (mirrored) range = {-(range.stop + 1), -(range.start + 1), !range.descending};
-    TALLY_ASSIGN_OR_RETURN(std::vector<Entry> entries, ReadRange(range, result.position));
-    if (mirrored) std::ranges::reverse(entries);
+  absl::Status Run(const Range& range, Result& result) {
+    TALLY_ASSIGN_OR_RETURN(auto entries, Ask({}, &VisibleRanking::Between, range, range_items_));
     range_items_ += entries.size();
     result.existed = !entries.empty();
     result.detail = std::make_unique<Detail>(Ranking{WithoutRanks(std::move(entries))});
     return absl::OkStatus();
-  }
-
-  absl::StatusOr<std::vector<Entry>> ReadRange(const Range& range, std::int64_t stored_size) {
-    VisibleRanking set = Ranked({});
-    TALLY_ASSIGN_OR_RETURN(const std::int64_t size, set.VisibleSize(stored_size));
-    const std::int64_t start =
-        range.start < 0 ? std::max<std::int64_t>(size + range.start, 0) : range.start;
-    // The set may grow before it is read, so its end is left open.
-    const std::int64_t stop = range.stop == -1 ? std::numeric_limits<std::int64_t>::max()
-                              : range.stop < 0 ? size + range.stop
-                                               : range.stop;
-    if (start > stop || start >= size) return std::vector<Entry>();
-    const auto expected = static_cast<std::size_t>(std::min(stop, size - 1) - start) + 1;
-    const std::size_t room = kMaxRangeItems - range_items_;
-    if (expected > room) {
-      return Error(ErrorCode::kInvalid, "{} counters asked for; read at most {} at a time",
-                   range_items_ + expected, kMaxRangeItems);
-    }
-    const std::size_t wanted = static_cast<std::size_t>(stop - start) + 1;
-    return set.Slice(start, std::min(wanted, room), range.descending);
   }
 
   // Takes the following look-ups of the same kind along, since a store answers many faster.
@@ -118,7 +93,7 @@ class RequestQueries {
       positions.push_back({.key = result.key});
     }
     index_ += positions.size() - 1;
-    absl::Status status = Ranked({}).Indexes(positions, first.descending);
+    absl::Status status = Ask({}, &VisibleRanking::Indexes, positions, first.descending);
     for (std::size_t i = 0; i < positions.size(); ++i) {
       results[i].status = status;
       results[i].existed = positions[i].exists;
@@ -203,8 +178,13 @@ class RequestQueries {
                  span.unit == Window::Unit::kAllTime ? "" : PeriodOf(span.unit, span.last));
   }
 
-  [[nodiscard]] VisibleRanking Ranked(const Span& span) const {
-    return {store_, *board_, SetIn(span)};
+  // The store's view lasts no longer than this call.
+  template <typename Answer, typename... Parameters, typename... Arguments>
+  Answer Ask(const Span& span, Answer (VisibleRanking::*question)(Parameters...),
+             Arguments&&... arguments) const {
+    TALLY_ASSIGN_OR_RETURN(auto view, store_.OpenRanking(SetIn(span)));
+    return (VisibleRanking(std::move(view), *board_).*
+            question)(std::forward<Arguments>(arguments)...);
   }
 
   [[nodiscard]] bool is_public() const {

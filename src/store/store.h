@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +19,7 @@
 #include "core/error.h"
 #include "core/records.h"
 #include "store/metric.h"
+#include "store/ranking_view.h"
 
 namespace tally {
 
@@ -49,37 +49,6 @@ class Transaction {
   // exclusively. After kUnknown it is called again with the same batch, which counts once however
   // often it is sent, until the outcome is known or the caller gives up.
   virtual CommitResult Commit(const Batch& batch) = 0;
-};
-
-// A ranking runs from the highest count down. Ties are in descending order of key bytes, except on
-// Google's stores, which keep a fixed order of their own.
-struct PageQuery {
-  std::optional<Entry> after;  // Start just past this place, whether or not a counter is there.
-  std::int64_t skip = 0;       // Then pass over this many. Not used together with `after`.
-  std::size_t limit = 0;
-  bool reverse = false;  // Walk from the lowest count up.
-  bool placed = false;   // Fill in Page::ahead and Page::above. Not used with `reverse`.
-};
-
-struct Page {
-  std::vector<Entry> entries;  // Fewer than the limit only at the end of the ranking.
-  std::int64_t ahead = 0;      // How many counters come before the first entry.
-  std::int64_t above = 0;      // How many of those have a greater count.
-};
-
-enum class Ties : std::uint8_t {
-  kShared,    // Only greater counts are ahead.
-  kOrdered,   // So are the ties listed earlier.
-  kReversed,  // The ranking is read backwards: all that is listed later is ahead.
-};
-
-// Where one counter stands. The three answers are of one moment.
-struct PositionRead {
-  std::string_view key;
-
-  bool exists = false;
-  Count count = 0;
-  std::int64_t ahead = 0;
 };
 
 // The marks of one kind. For kBoard and kToken, all of them; else those of one board's generation,
@@ -158,9 +127,12 @@ class Store {
   // summaries may follow a moment later. A batch that changes a kKey mark or retires a generation
   // shows whole or not at all.
   virtual absl::Status Read(const Lookup& lookup) = 0;
-  virtual absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) = 0;
-  virtual absl::Status ReadPositions(const SetName& set, Ties ties,
-                                     std::span<PositionRead> positions) = 0;
+  virtual absl::StatusOr<std::unique_ptr<RankingView>> OpenRanking(const SetName& set) = 0;
+  absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) {
+    TALLY_ASSIGN_OR_RETURN(const std::unique_ptr<RankingView> view, OpenRanking(set));
+    view->EndWithNextRead();
+    return view->ReadPage(query);
+  }
   // Fewer than the limit only at the end.
   virtual absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set,
                                                       const KeyQuery& query) = 0;

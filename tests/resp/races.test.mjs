@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { Redis } from 'ioredis';
 import { startProxy } from '../support/google-proxy.mjs';
-import { soak } from '../support/server.mjs';
+import { eventually, soak } from '../support/server.mjs';
 import { onEveryStore } from '../support/stores.mjs';
 import { startWithRedis } from './wire.mjs';
 
@@ -80,6 +80,25 @@ onEveryStore(({ name, shared, fresh }) => {
         assert.equal(await reader.zrank('growing', 'c'), 2);
         assert.deepEqual(await reader.zrevrange('growing', -2, -1), ['b', 'a']);
         assert.equal((await reader.zrevrange('growing', 0, -1)).at(-1), 'a');
+        assert.equal((await reader.zrevrange('growing', 0, -2)).at(-1), 'b');
+      },
+    );
+  });
+
+  test('a hidden key that rises and falls moves no other', async () => {
+    const board = '/v1/boards/moderated';
+    await servers[0].call('PATCH', board, { hidden: ['spam'] });
+    await writer.zadd('moderated', 4, 'a', 3, 'b', 2, 'c', 1, 'd');
+    const ranks = async (query) =>
+      (await servers.at(-1).call('GET', `${board}/rank?${query}`)).items.map(({ rank }) => rank);
+    await eventually(async () => assert.equal(await reader.zrevrank('moderated', 'd'), 3));
+    await race(
+      (round) => writer.zadd('moderated', round % 2 ? 0 : 9, 'spam'),
+      async () => {
+        assert.equal(await reader.zrevrank('moderated', 'c'), 2);
+        assert.deepEqual(await reader.zrevrange('moderated', 1, 2), ['b', 'c']);
+        assert.deepEqual(await ranks('key=c'), [3]);
+        assert.deepEqual(await ranks('key=c&around=1'), [2, 3, 4]);
       },
     );
   });

@@ -42,7 +42,7 @@ void VerifyPlace(Store& store, const SetName& set, const std::vector<Entry>& ran
   for (const auto& [ties, ahead] :
        {std::pair(Ties::kShared, above), {Ties::kOrdered, place}, {Ties::kReversed, back.skip}}) {
     std::vector<PositionRead> reads = {{.key = "never written"}, {.key = first->key}};
-    Must(store.ReadPositions(set, ties, reads));
+    Must(Must(store.OpenRanking(set))->ReadPositions(ties, reads));
     EXPECT_FALSE(reads[0].exists);
     EXPECT_TRUE(reads[1].exists);
     EXPECT_EQ(reads[1].count, first->count);

@@ -1,5 +1,7 @@
 // Counters, summaries and rankings. Verify() reads each in every way that a store offers.
 #include <algorithm>
+#include <chrono>
+#include <future>
 #include <limits>
 
 #include "store/contract/contract.h"
@@ -158,6 +160,31 @@ TEST_P(StoreContract, PagesFromAPlaceWhereNoCounterIs) {
   EXPECT_EQ(page({"z", kHighest}, false).entries.size(), 4);
   EXPECT_EQ(page({"z", kLowest}, true).entries.size(), 4);
   EXPECT_TRUE(page({"z", kLowest}, false).entries.empty());
+}
+
+TEST_P(StoreContract, AViewOfARankingKeepsItsMoment) {
+  Apply(Adding(likes_, {{"a", 9}, {"b", 7}}));
+  Settle(store(), likes_);
+  std::future<void> commit;
+  const std::unique_ptr<RankingView> view = Must(store().OpenRanking(likes_));
+  ASSERT_NE(view, nullptr);
+  EXPECT_EQ(Must(view->ReadSize()), 2);
+  commit = std::async(std::launch::async, [&] {
+    Apply(Adding(likes_, {{"b", 5}, {"c", 20}}));
+    Settle(store(), likes_);
+  });
+  // A store with one server may make the commit wait for the view.
+  commit.wait_for(std::chrono::milliseconds(store().traits().shared ? 30'000 : 100));
+
+  CounterRead count{.key = "b"};
+  Must(view->ReadCounts({&count, 1}));
+  EXPECT_EQ(count.count, 7);
+  PositionRead position{.key = "a"};
+  Must(view->ReadPositions(Ties::kOrdered, {&position, 1}));
+  EXPECT_EQ(position.ahead, 0);
+  EXPECT_EQ(Must(view->ReadSize()), 2);
+  view->EndWithNextRead();
+  EXPECT_EQ(Must(view->ReadPage({.limit = 5})).entries, (std::vector<Entry>{{"a", 9}, {"b", 7}}));
 }
 
 TEST_P(StoreContract, ScansKeysByALiteralPrefix) {

@@ -6,6 +6,7 @@
 
 #include "store/embedded/open.h"
 #include "store/embedded/recovery.h"
+#include "store/embedded/resident_ranking.h"
 #include "store/embedded/snapshot.h"
 
 namespace tally::embedded {
@@ -76,18 +77,8 @@ absl::Status EmbeddedStore::Read(const Lookup& lookup) {
   return OneWriter(*this).Read(lookup);
 }
 
-absl::StatusOr<Page> EmbeddedStore::ReadPage(const SetName& set, const PageQuery& query) {
-  Page page;
-  TALLY_RETURN_IF_ERROR(reader_.WithRanking(
-      set, [&](const ranked::RankedSet& counters) { page = counters.ReadPage(query); }));
-  return page;
-}
-
-absl::Status EmbeddedStore::ReadPositions(const SetName& set, Ties ties,
-                                          std::span<PositionRead> positions) {
-  for (PositionRead& position : positions) position = {.key = position.key};
-  return reader_.WithRanking(
-      set, [&](const ranked::RankedSet& counters) { counters.ReadPositions(ties, positions); });
+absl::StatusOr<std::unique_ptr<RankingView>> EmbeddedStore::OpenRanking(const SetName& set) {
+  return OpenResidentRanking(sets_, set);
 }
 
 absl::StatusOr<std::vector<Entry>> EmbeddedStore::ScanKeys(const SetName& set,

@@ -27,9 +27,7 @@ class EmbeddedStore final : public Store {
   [[nodiscard]] StoreTraits traits() const override { return traits_; }
   std::unique_ptr<Transaction> Begin(std::span<const Claim> claims) override;
   absl::Status Read(const Lookup& lookup) override;
-  absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) override;
-  absl::Status ReadPositions(const SetName& set, Ties ties,
-                             std::span<PositionRead> positions) override;
+  absl::StatusOr<std::unique_ptr<RankingView>> OpenRanking(const SetName& set) override;
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) override;
   absl::StatusOr<MarkPage> ScanMarks(const MarkQuery& query) override;
   absl::Status Snapshot(const SnapshotSink& sink) override;

@@ -89,23 +89,4 @@ absl::StatusOr<std::vector<Entry>> SetReader::ScanKeys(const SetName& set,
   return entries;
 }
 
-absl::Status SetReader::WithRanking(const SetName& set,
-                                    absl::FunctionRef<void(const ranked::RankedSet&)> read) const {
-  const auto use = [&](const Pin& resident) {
-    if (!resident) return false;
-    resident->idle_rounds.store(0, std::memory_order_relaxed);
-    read(resident->counters);
-    return true;
-  };
-  const std::string set_key = SetKey(set);
-  {
-    const absl::ReaderMutexLock lock(sets_.mutex());
-    if (use(sets_.Find(set_key)) || set.period.empty()) return absl::OkStatus();
-  }
-  TALLY_ASSIGN_OR_RETURN(const Pin loaded, sets_.Load(set_key));
-  const absl::ReaderMutexLock lock(sets_.mutex());
-  use(loaded);
-  return absl::OkStatus();
-}
-
 }  // namespace tally::embedded

@@ -1,7 +1,5 @@
-// Answers the reads of sets, from memory or from disk as each set lies. Safe on any thread.
+// Answers reads by key, from memory or from disk as each set lies. Safe on any thread.
 #pragma once
-
-#include <absl/functional/function_ref.h>
 
 #include <string>
 #include <vector>
@@ -20,10 +18,6 @@ class SetReader {
   // not in memory. A transaction keeps its pins, for which alone the hints are good.
   absl::Status Read(const Lookup& lookup, std::vector<Pin>& pins) const;
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) const;
-  // Pages hold no ranking, so an old period is brought into memory for this. An empty set may go
-  // without a call.
-  absl::Status WithRanking(const SetName& set,
-                           absl::FunctionRef<void(const ranked::RankedSet&)> read) const;
 
  private:
   absl::Status ReadPeriods(PeriodsRead& read) const;

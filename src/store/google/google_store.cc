@@ -86,15 +86,9 @@ class GoogleStore final : public Store {
 
   absl::Status Read(const Lookup& lookup) override { return LookUpToRead(context_, lookup); }
 
-  absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) override {
+  absl::StatusOr<std::unique_ptr<RankingView>> OpenRanking(const SetName& set) override {
     TALLY_ASSIGN_OR_RETURN(Ranking ranking, Ranking::Of(context_, set));
-    return ranking.ReadPage(query);
-  }
-
-  absl::Status ReadPositions(const SetName& set, Ties ties,
-                             std::span<PositionRead> positions) override {
-    TALLY_ASSIGN_OR_RETURN(Ranking ranking, Ranking::Of(context_, set));
-    return ranking.ReadPositions(ties, positions);
+    return std::make_unique<Ranking>(std::move(ranking));
   }
 
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) override {

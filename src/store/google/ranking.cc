@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "store/google/draft.h"
 #include "store/google/ledger.h"
 #include "store/google/view.h"
 
@@ -133,25 +134,45 @@ absl::StatusOr<Page> Ranking::ReadPage(const PageQuery& query) {
   return page;
 }
 
-absl::Status Ranking::ReadPositions(Ties ties, std::span<PositionRead> positions) {
-  View view(context_.database);
-  for (const PositionRead& position : positions) {
-    if (const auto path = layout_.DocumentOf(position.key); path.ok()) view.Want(*path);
+absl::Status Ranking::ReadCounts(std::span<CounterRead> counters) {
+  View view(context_.database, moment_);
+  for (const CounterRead& counter : counters) {
+    if (const auto path = layout_.DocumentOf(counter.key); path.ok()) view.Want(*path);
   }
   TALLY_RETURN_IF_ERROR(view.Fetch());
   moment_ = view.moment();
+  for (CounterRead& counter : counters) {
+    const absl::StatusOr<Path> path = layout_.DocumentOf(counter.key);
+    const Document* document = path.ok() ? view.Find(*path) : nullptr;
+    const std::optional<Entry> entry = document == nullptr ? std::nullopt : EntryOf(*document);
+    counter.exists = entry.has_value();
+    counter.count = entry ? entry->count : 0;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::int64_t> Ranking::ReadSize() {
+  Draft draft(context_, moment_);
+  draft.WantSummary(layout_.set());
+  TALLY_RETURN_IF_ERROR(draft.view().Fetch());
+  moment_ = draft.view().moment();
+  TALLY_ASSIGN_OR_RETURN(const Summary summary, draft.SummaryOf(layout_.set()));
+  return summary.size;
+}
+
+absl::Status Ranking::ReadPositions(Ties ties, std::span<PositionRead> positions) {
+  std::vector<CounterRead> counters;
+  for (const PositionRead& position : positions) counters.push_back({.key = position.key});
+  TALLY_RETURN_IF_ERROR(ReadCounts(counters));
 
   std::vector<PositionRead*> found;
   std::vector<Query> queries;
-  for (PositionRead& position : positions) {
-    const absl::StatusOr<Path> path = layout_.DocumentOf(position.key);
-    const Document* document = path.ok() ? view.Find(*path) : nullptr;
-    const std::optional<Entry> entry = document == nullptr ? std::nullopt : EntryOf(*document);
-    position = {
-        .key = position.key, .exists = entry.has_value(), .count = entry ? entry->count : 0};
-    if (!entry) continue;
-    found.push_back(&position);
-    queries.push_back(Ahead(*entry, ties));
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const CounterRead& counter = counters[i];
+    positions[i] = {counter.key, counter.exists, counter.count};
+    if (!counter.exists) continue;
+    found.push_back(&positions[i]);
+    queries.push_back(Ahead({std::string(counter.key), counter.count}, ties));
   }
   TALLY_ASSIGN_OR_RETURN(const std::vector<std::int64_t> counts, CountCounters(queries));
   for (std::size_t i = 0; i < found.size(); ++i) found[i]->ahead = counts[i];

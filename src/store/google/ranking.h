@@ -10,13 +10,15 @@
 
 namespace tally::google {
 
-class Ranking {
+class Ranking final : public RankingView {
  public:
   // The context must outlive it.
   static absl::StatusOr<Ranking> Of(const Context& context, const SetName& set);
 
-  absl::StatusOr<Page> ReadPage(const PageQuery& query);
-  absl::Status ReadPositions(Ties ties, std::span<PositionRead> positions);
+  absl::StatusOr<Page> ReadPage(const PageQuery& query) override;
+  absl::Status ReadPositions(Ties ties, std::span<PositionRead> positions) override;
+  absl::Status ReadCounts(std::span<CounterRead> counters) override;
+  absl::StatusOr<std::int64_t> ReadSize() override;
   absl::StatusOr<std::vector<Entry>> ScanKeys(const KeyQuery& query);
 
  private:

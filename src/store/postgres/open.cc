@@ -45,13 +45,8 @@ class PostgresStore final : public Store {
     return Session(*pool_, Access::kRead).Finish(std::move(script), TimeoutFor(lookup));
   }
 
-  absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) override {
-    return postgres::ReadPage(*pool_, set, query);
-  }
-
-  absl::Status ReadPositions(const SetName& set, Ties ties,
-                             std::span<PositionRead> positions) override {
-    return postgres::ReadPositions(*pool_, set, ties, positions);
+  absl::StatusOr<std::unique_ptr<RankingView>> OpenRanking(const SetName& set) override {
+    return postgres::OpenRanking(*pool_, set);
   }
 
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) override {

@@ -2,14 +2,14 @@
 // a position costs one step for each counter ahead of it.
 #pragma once
 
+#include <memory>
+
 #include "store/postgres/pool.h"
-#include "store/store.h"
+#include "store/ranking_view.h"
 
 namespace tally::postgres {
 
-// As the methods of Store.
-absl::StatusOr<Page> ReadPage(Pool& pool, const SetName& set, const PageQuery& query);
-absl::Status ReadPositions(Pool& pool, const SetName& set, Ties ties,
-                           std::span<PositionRead> positions);
+// The view is one read-only transaction.
+std::unique_ptr<RankingView> OpenRanking(Pool& pool, const SetName& set);
 
 }  // namespace tally::postgres

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/simulated/copied_ranking.h"
+
 namespace tally {
 namespace {
 
@@ -154,10 +156,6 @@ class SimulatedTransaction final : public Transaction {
   std::shared_ptr<Parcel> parcel_ = std::make_shared<Parcel>();
 };
 
-bool Outranks(const Entry& a, const Entry& b) {
-  return std::tie(a.count, a.key) > std::tie(b.count, b.key);
-}
-
 class SimulatedStore final : public Store {
  public:
   SimulatedStore(SimulatedDatabase& database, StoreTraits traits, SimulatedNetwork network)
@@ -176,36 +174,11 @@ class SimulatedStore final : public Store {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Page> ReadPage(const SetName& set, const PageQuery& query) override {
-    std::vector<Entry> ranking = RankingOf(set);
-    if (query.reverse) std::ranges::reverse(ranking);
-    auto first = std::ranges::next(ranking.begin(), query.skip, ranking.end());
-    while (query.after && first != ranking.end() &&
-           !(query.reverse ? Outranks(*first, *query.after) : Outranks(*query.after, *first))) {
-      ++first;
-    }
-    const auto limit = static_cast<std::ptrdiff_t>(query.limit);
-    Page page{.entries = {first, std::ranges::next(first, limit, ranking.end())}};
-    if (query.placed && first != ranking.end()) {
-      page.ahead = first - ranking.begin();
-      page.above = std::ranges::find(ranking, first->count, &Entry::count) - ranking.begin();
-    }
-    return page;
-  }
-
-  absl::Status ReadPositions(const SetName& set, Ties ties,
-                             std::span<PositionRead> positions) override {
-    const std::vector<Entry> ranking = RankingOf(set);
-    for (PositionRead& position : positions) {
-      auto found = std::ranges::find(ranking, position.key, &Entry::key);
-      position.exists = found != ranking.end();
-      if (!position.exists) continue;
-      position.count = found->count;
-      if (ties == Ties::kShared) found = std::ranges::find(ranking, found->count, &Entry::count);
-      position.ahead =
-          ties == Ties::kReversed ? ranking.end() - found - 1 : found - ranking.begin();
-    }
-    return absl::OkStatus();
+  absl::StatusOr<std::unique_ptr<RankingView>> OpenRanking(const SetName& set) override {
+    const std::lock_guard lock(database_.mutex);
+    std::vector<Entry> entries;
+    for (const auto& [key, count] : CountsOf(database_, set)) entries.push_back({key, count});
+    return RankCopy(std::move(entries));
   }
 
   absl::StatusOr<std::vector<Entry>> ScanKeys(const SetName& set, const KeyQuery& query) override {
@@ -264,14 +237,6 @@ class SimulatedStore final : public Store {
   [[nodiscard]] absl::Status Health() const override { return network_.before_read(); }
 
  private:
-  std::vector<Entry> RankingOf(const SetName& set) {
-    const std::lock_guard lock(database_.mutex);
-    std::vector<Entry> ranking;
-    for (const auto& [key, count] : CountsOf(database_, set)) ranking.push_back({key, count});
-    std::ranges::sort(ranking, Outranks);
-    return ranking;
-  }
-
   SimulatedDatabase& database_;
   const StoreTraits traits_;
   const SimulatedNetwork network_;
