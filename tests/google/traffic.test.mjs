@@ -17,12 +17,12 @@ function seededRandom(t) {
   return () => createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
-// Once the board's head says that nothing is owing.
-const idle = (mode, app) =>
-  soon(async () => {
-    const head = mode === 'firestore' ? 'tally/catalog/tally_heads/likes' : 'tally_heads/likes';
-    assert.equal((await app.get(head)).busy, 0);
-  });
+// Whether the board's head says that anything is owing.
+async function isBusy(mode, app) {
+  const head = mode === 'firestore' ? 'tally/catalog/tally_heads/likes' : 'tally_heads/likes';
+  return (await app.get(head)).busy !== 0;
+}
+const idle = (mode, app) => soon(async () => assert.equal(await isBusy(mode, app), false));
 
 inBothModes((mode, open) => {
   test('1,000 concurrent increments through two servers are 1,000 in the app', async (t) => {
@@ -141,6 +141,27 @@ inBothModes((mode, open) => {
     assert.equal((await app.top('like', 'count', 3000)).length, 2500);
     assert.ok(proxy.bill.writes <= 2.2 * 2500, `${proxy.bill.writes} writes`);
     assert.ok(proxy.bill.reads <= 3.2 * 2500, `${proxy.bill.reads} reads`);
+  });
+
+  test("a slow batch is not failed, and so paid for twice, by its server's roll-up", async (t) => {
+    const { app, proxy, start } = await open(t);
+    const likes = boardOf(await start({ paced: true }), 'likes');
+    await likes.map(placement);
+    do await likes.add('a');
+    while (!(await isBusy(mode, app)));
+
+    let commits = 0;
+    proxy.intercept = async ({ method, body }) => {
+      // Long enough for the lanes to look quiet.
+      if (method === 'commit' && /tortoise/.test(JSON.stringify(body))) {
+        commits++;
+        await sleep(3500);
+      }
+    };
+    assert.equal(await likes.add('tortoise'), 1);
+    assert.equal(commits, 1);
+    proxy.intercept = () => {};
+    await idle(mode, app);
   });
 
   test('a lone increment is cheap, an id adds a write and a read, and /metrics agrees', async (t) => {

@@ -89,7 +89,7 @@ std::optional<absl::Duration> Caretaker::RollUpGroup(const std::string& group) {
   const std::vector<std::string> boards(taken.boards.begin(), taken.boards.end());
   const auto remainders = [&] {
     const Turns::Turn turn(turns_, boards);
-    return RollUp(context_, boards, {.wary = taken.failures > 1});
+    return RollUp(context_, boards, {.wary = taken.failures > 1, .overtakes = turn.overtakes()});
   }();
   if (!remainders.ok()) {
     const absl::Duration pause = BackOffAfter(remainders.status(), taken.failures);
@@ -163,7 +163,8 @@ absl::Status Caretaker::RunTask(std::string_view body) {
     }
     const Turns::Turn turn(turns_, boards);
     // The tasks' times already keep roll-ups a rest apart.
-    remainders = RollUp(context_, boards, {.at_once = true, .wary = failures > 1});
+    remainders = RollUp(context_, boards,
+                        {.at_once = true, .wary = failures > 1, .overtakes = turn.overtakes()});
   }
   const Remainder& remainder = remainders->front();
   roll_ups_ += remainder.rolled_up ? 1 : 0;

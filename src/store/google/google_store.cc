@@ -109,7 +109,8 @@ class GoogleStore final : public Store {
     TALLY_RETURN_IF_ERROR(RecountSet(context_, set, caretaker_->pace()));
     // So that the caller's next read of the total has what the lanes held, too.
     const Turns::Turn turn(turns_, {set.board});
-    RollUp(context_, {&set.board, 1}, {.at_once = true}).IgnoreError();
+    RollUp(context_, {&set.board, 1}, {.at_once = true, .overtakes = turn.overtakes()})
+        .IgnoreError();
     return absl::OkStatus();
   }
 

@@ -59,7 +59,8 @@ std::optional<absl::Duration> TimeToRollUp(Draft& draft, const Ledger& ledger) {
 }
 
 // Gives when the next one is due.
-absl::StatusOr<std::optional<absl::Duration>> RollUpBoard(Draft& draft, Ledger& ledger, bool wary) {
+absl::StatusOr<std::optional<absl::Duration>> RollUpBoard(Draft& draft, Ledger& ledger,
+                                                          RollUpOptions options) {
   const Context& context = draft.context();
   Head& head = ledger.head;
   absl::Duration youngest = absl::InfiniteDuration();
@@ -69,11 +70,12 @@ absl::StatusOr<std::optional<absl::Duration>> RollUpBoard(Draft& draft, Ledger& 
     youngest = std::min(youngest, age);
     oldest = std::max(oldest, age);
   }
+  if (options.overtakes) youngest = absl::ZeroDuration();
   const bool quiet = youngest >= context.rest;
   if (ledger.all_folded() && !quiet) return std::optional(context.rest - youngest);
 
   if (!ledger.all_folded()) {
-    TALLY_ASSIGN_OR_RETURN(ChangedKeys changed, Fold(draft, ledger, wary));
+    TALLY_ASSIGN_OR_RETURN(ChangedKeys changed, Fold(draft, ledger, options.wary));
     head.Announce(draft.view().time(), std::move(changed));
   }
   if (quiet && ledger.all_folded()) {
@@ -159,7 +161,7 @@ absl::StatusOr<std::vector<Remainder>> RollUp(const Context& context,
     Ledger& ledger = draft.LedgerOf(boards[i]);
     if (!remainders[i].next_roll_up || ledger.head.paused_until > draft.view().time()) continue;
     remainders[i].rolled_up = !ledger.all_folded();
-    TALLY_ASSIGN_OR_RETURN(remainders[i].next_roll_up, RollUpBoard(draft, ledger, options.wary));
+    TALLY_ASSIGN_OR_RETURN(remainders[i].next_roll_up, RollUpBoard(draft, ledger, options));
   }
   const std::vector<Write> writes = draft.writes().Take();
   if (!writes.empty()) TALLY_RETURN_IF_ERROR(AsStatus(context.database.Commit(writes)));

@@ -29,6 +29,9 @@ absl::Status RollUpKeys(Draft& draft, Head& head, const SetName& set,
 struct RollUpOptions {
   bool at_once = false;  // Though the head has not had its rest.
   bool wary = false;     // See Counter::RollUp.
+  // A slow batch is under way, so the board only looks quiet. To close its lanes would fail that
+  // batch, whose reads would then be billed again.
+  bool overtakes = false;
 };
 
 // What a board still needs.

@@ -103,7 +103,8 @@ class Simulation {
       RunBatch(servers_[Below(kServers)]);
     } else if (choice < 75) {
       const std::vector<std::string> boards = {"likes", "views"};
-      RollUp(context_, std::span(boards).subspan(Below(2)), {Chance(30), Chance(30)}).IgnoreError();
+      RollUp(context_, std::span(boards).subspan(Below(2)), {Chance(30), Chance(30), Chance(10)})
+          .IgnoreError();
     } else if (choice < 90) {
       DeliverLate();
     } else if (choice < 93) {

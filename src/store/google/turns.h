@@ -1,5 +1,5 @@
 // Lets one server's batches and roll-ups take turns on a board, so that they do not fail each
-// other's preconditions. Nothing but speed depends on it, so a wait ends after a moment.
+// other's preconditions. Only speed and cost depend on it, so a wait ends after a moment.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@ class Turns {
     Turn(Turns& turns, std::vector<std::string> boards) : turns_(turns) {
       std::unique_lock lock(turns_.mutex_);
       place_ = turns_.queue_.insert(turns_.queue_.end(), std::move(boards));
-      turns_.left_.wait_for(lock, kLongestWait, [this] {
+      overtakes_ = !turns_.left_.wait_for(lock, kLongestWait, [this] {
         return std::none_of(turns_.queue_.begin(), place_, [this](const auto& earlier) {
           return std::ranges::find_first_of(earlier, *place_) != earlier.end();
         });
@@ -36,9 +36,13 @@ class Turns {
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
 
+    // Whether the wait ended with an earlier turn still under way.
+    [[nodiscard]] bool overtakes() const { return overtakes_; }
+
    private:
     Turns& turns_;
     std::list<std::vector<std::string>>::iterator place_;
+    bool overtakes_ = false;
   };
 
  private:
