@@ -140,7 +140,7 @@ inBothModes((mode, open) => {
     await soon(async () => assert.deepEqual(await app.get('likeAll/all'), { count: 2500 }));
     assert.equal((await app.top('like', 'count', 3000)).length, 2500);
     assert.ok(proxy.bill.writes <= 2.2 * 2500, `${proxy.bill.writes} writes`);
-    assert.ok(proxy.bill.reads <= 3.2 * 2500, `${proxy.bill.reads} reads`);
+    assert.ok(proxy.bill.reads <= 2.4 * 2500, `${proxy.bill.reads} reads`);
   });
 
   test("a slow batch is not failed, and so paid for twice, by its server's roll-up", async (t) => {

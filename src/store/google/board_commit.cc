@@ -187,11 +187,13 @@ class BoardPlanner {
     Carrier carrier = {context_.layout.HeadOf(board_), head_.log};
     for (const auto& [index, posting] : postings_) draft_.Post(head_, posting);
     for (const Generation generation : retired_) {
+      changed_.AddAll();
+      // One that the head never knew holds nothing to reclaim.
+      if (!head_.generations.contains(generation)) continue;
       GenerationState& state = head_.generations[generation];
       state.retired = true;
       if (state.summary != Summary()) state.kept_until = draft_.view().time() + kRetiredKept;
       state.owes_recount = false;
-      changed_.AddAll();
     }
     if (exclusive()) {
       for (std::size_t lane = 0; lane < ledger_.lanes.size(); ++lane) {

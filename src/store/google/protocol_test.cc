@@ -171,6 +171,13 @@ TEST_P(GoogleProtocol, FinishesMappingALargeCollectionAfterwards) {
   EXPECT_EQ(Shown("likeAll", "all"), 2401);
 }
 
+// Creating a board on an app's documents does this. A chore would then fail the first batch.
+TEST_P(GoogleProtocol, OwesNoChoreForAGenerationThatWasNeverStored) {
+  OptimisticTransaction retiring(context_, writer_, std::vector<Claim>{{"likes", true}});
+  ASSERT_EQ(retiring.Commit({.retirements = {{"likes", 7}}}).outcome, Outcome::kApplied);
+  EXPECT_FALSE(retiring.heads().front()->has_chores());
+}
+
 TEST_P(GoogleProtocol, ReclaimsARetiredGenerationAndLeavesTheAppItsSums) {
   Heat();
   const SetName day = {"likes", 7, "d2026-10-24"};
