@@ -6,6 +6,6 @@ else()
   set(rocksdb RocksDB::rocksdb)
 endif()
 tally_library(embedded
-  LIBS tally_ranked tally_store absl::btree absl::leak_check absl::synchronization ${rocksdb}
+  LIBS tally_ranked tally_store absl::btree absl::synchronization ${rocksdb}
        Threads::Threads
   TEST_LIBS tally_contract tally_embedded_testing)

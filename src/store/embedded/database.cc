@@ -1,6 +1,5 @@
 #include "store/embedded/database.h"
 
-#include <absl/debugging/leak_check.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/experimental.h>
@@ -8,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "store/embedded/keys.h"
@@ -26,6 +26,15 @@ absl::Status Checked(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
   return Error(ErrorCode::kUnavailable, "the store's files failed ({}); {}", status.ToString(),
                status.IsCorruption() ? "restore a backup into a new directory" : "check the disk");
+}
+
+// Never closes the database, and keeps it where a leak checker finds it. absl::IgnoreLeak does
+// nothing in Debian's build.
+void KeepUntilExit(std::unique_ptr<rocksdb::DB> db, std::unique_ptr<rocksdb::Env> env) {
+  static std::mutex mutex;
+  static auto& kept = *new std::vector<std::pair<decltype(db), decltype(env)>>;
+  const std::scoped_lock lock(mutex);
+  kept.emplace_back(std::move(db), std::move(env));
 }
 
 }  // namespace
@@ -155,8 +164,7 @@ Database::~Database() {
   for (rocksdb::ColumnFamilyHandle* family : handles_) db_->DestroyColumnFamilyHandle(family);
   if (failure_->can_close()) return;
   rocksdb::CancelAllBackgroundWork(db_.get(), /*wait=*/true);
-  absl::IgnoreLeak(db_.release());
-  absl::IgnoreLeak(env_.release());
+  KeepUntilExit(std::move(db_), std::move(env_));
 }
 
 CommitResult Database::Write(const Writes& writes) {
